@@ -1,0 +1,1 @@
+"""Requests, drawn at random, with what the oracle says of each. One module writes one file."""
