@@ -1,0 +1,117 @@
+//! What bounds a computation: limits on what is asked, and a way to stop it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Code, Error, Result};
+
+/// The most that one request may ask for.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Rows, periods or groups.
+    pub rows: u64,
+    /// Points in a grid.
+    pub points: u64,
+    /// Draws of one quantity.
+    pub draws: u64,
+    /// Future trials.
+    pub trials: u64,
+    /// Quantiles, `at` points or layers in one list.
+    pub queries: u64,
+    /// Mixture components, arms, alternatives or parts of a key.
+    pub components: u64,
+    /// The product of what is asked, counted in evaluations of a distribution function.
+    pub work: u64,
+}
+
+impl Limits {
+    /// The limits that apply unless others are set.
+    pub const DEFAULT: Self = Self {
+        rows: 2_000_000,
+        points: 100_000,
+        draws: 1_000_000,
+        trials: 10_000_000,
+        queries: 1_000,
+        components: 100,
+        work: 30_000_000,
+    };
+
+    /// The most items that the list called `field` may hold, so that a reader can refuse before it allocates.
+    pub fn of_list(&self, field: &str) -> u64 {
+        match field {
+            "rows" | "periods" => self.rows,
+            "quantiles" | "at" | "layers" | "classes" => self.queries,
+            "prior" | "arms" | "alternatives" | "key" => self.components,
+            "alpha" => crate::data::MOST_CATEGORIES,
+            _ => u64::MAX,
+        }
+    }
+
+    /// Refuses a list called `field` that is too long.
+    pub fn check_list(&self, field: &str, length: usize) -> Result<()> {
+        within(field, length as u64, self.of_list(field))
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// Refuses a `field` that asks for more than `limit`.
+pub(crate) fn within(field: &str, asked: u64, limit: u64) -> Result<()> {
+    if asked <= limit {
+        return Ok(());
+    }
+    let message =
+        format!("`{field}` asks for {asked} but the limit is {limit}; ask for less, or split the request");
+    Err(Error::new(Code::LimitExceeded, message).at(field))
+}
+
+/// The limits on an operation and the switch that stops it. Clones share the switch.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// What may be asked.
+    pub limits: Limits,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Context {
+    /// A context with these limits.
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, cancelled: Arc::default() }
+    }
+
+    /// Makes the work that runs under this context end soon, with [`Code::Cancelled`].
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails once the work is cancelled.
+    pub fn proceed(&self) -> Result<()> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Err(Error::new(Code::Cancelled, "the work was cancelled"));
+        }
+        Ok(())
+    }
+
+    /// Refuses a request whose parts are each allowed, but not their product.
+    pub(crate) fn afford(&self, work: f64) -> Result<()> {
+        let limit = self.limits.work;
+        if work <= limit as f64 {
+            return Ok(());
+        }
+        let message = format!(
+            "the request needs about {work:.1e} evaluations but the limit is {limit}; \
+             ask for fewer components, points, quantiles or layers at once"
+        );
+        Err(Error::new(Code::LimitExceeded, message))
+    }
+}
+
+/// A request whose cost can be told before it runs.
+pub trait Workload {
+    /// About how many evaluations of a distribution function it needs, each some 0.2 µs.
+    fn work(&self) -> f64;
+}

@@ -1,0 +1,127 @@
+//! Values gathered by key, in order of first appearance.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use serde::{Serialize, Serializer};
+
+use crate::context::within;
+use crate::error::Result;
+
+/// Ends each part of a key. It occurs in no UTF-8 text.
+const END: u8 = 0xFF;
+
+/// A list of strings that identifies a risk, outermost first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key<'a>(&'a [u8]);
+
+impl<'a> Key<'a> {
+    /// The strings.
+    pub fn parts(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.0
+            .split_inclusive(|&byte| byte == END)
+            .map(|part| str::from_utf8(&part[..part.len() - 1]).unwrap_or_default())
+    }
+
+    /// The key without its last part.
+    #[must_use]
+    pub fn parent(self) -> Self {
+        let inner = &self.0[..self.0.len().saturating_sub(1)];
+        Self(&inner[..inner.iter().rposition(|&byte| byte == END).map_or(0, |end| end + 1)])
+    }
+}
+
+impl Serialize for Key<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.parts())
+    }
+}
+
+/// Many keys in one allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Keys {
+    /// Adds a key with these parts, each of which is UTF-8.
+    pub fn push<'a>(&mut self, parts: impl IntoIterator<Item = &'a [u8]>) {
+        for part in parts {
+            self.bytes.extend_from_slice(part);
+            self.bytes.push(END);
+        }
+        self.ends.push(self.bytes.len());
+    }
+
+    /// The key added at `index`.
+    pub fn get(&self, index: usize) -> Key<'_> {
+        Key(&self.bytes[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]])
+    }
+}
+
+/// A value for each distinct key.
+#[derive(Debug)]
+pub struct Groups<T> {
+    keys: Keys,
+    values: Vec<T>,
+    /// Each group's hash and place. With the hash at hand, growing the table reads no key.
+    places: HashTable<(u32, u32)>,
+    hasher: DefaultHashBuilder,
+    latest: usize,
+    limit: u64,
+}
+
+impl<T: Default> Groups<T> {
+    /// No groups yet, and room for `limit`.
+    pub fn new(limit: u64) -> Self {
+        let limit = limit.min(u32::MAX.into());
+        Self {
+            keys: Keys::default(),
+            values: Vec::new(),
+            places: HashTable::new(),
+            hasher: Default::default(),
+            latest: 0,
+            limit,
+        }
+    }
+
+    /// The place of this key's group, which is added if it is new.
+    pub fn place(&mut self, key: Key<'_>) -> Result<usize> {
+        // A risk's lines tend to be together.
+        if !self.values.is_empty() && self.keys.get(self.latest) == key {
+            return Ok(self.latest);
+        }
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = self.hasher.hash_one(key.0) as u32;
+        let is_key = |&(known, place): &(u32, u32)| known == hash && self.keys.get(place as usize) == key;
+        self.latest = match self.places.find(spread(hash), is_key) {
+            Some(&(_, place)) => place as usize,
+            None => {
+                let place = self.append(key)?;
+                self.places.insert_unique(spread(hash), (hash, place as u32), |&(hash, _)| spread(hash));
+                place
+            }
+        };
+        Ok(self.latest)
+    }
+
+    /// Adds a group under a key that will not come again, and gives its place.
+    pub fn append(&mut self, key: Key<'_>) -> Result<usize> {
+        within("groups", self.values.len() as u64 + 1, self.limit)?;
+        self.keys.bytes.extend_from_slice(key.0);
+        self.keys.ends.push(self.keys.bytes.len());
+        self.values.push(T::default());
+        Ok(self.values.len() - 1)
+    }
+
+    /// The value at a place.
+    pub fn value(&mut self, place: usize) -> &mut T {
+        &mut self.values[place]
+    }
+
+    /// The keys and their values.
+    pub fn finish(self) -> (Keys, Vec<T>) {
+        (self.keys, self.values)
+    }
+}

@@ -1,0 +1,91 @@
+//! The beta-negative-binomial distribution: failures before `size` successes that share one beta chance.
+
+use super::counts::{self, Recurrent};
+use super::gamma::{odds_draw, unit_draw};
+use super::{Beta, Counts, Distribution, Generator, Moments, Named, Parameters};
+use crate::check;
+use crate::error::Result;
+use crate::numeric::kernel::{BetaKernel, ln_negative_binomial};
+use crate::numeric::{Probability, Solved, Target, Wide, beta};
+use crate::quantity::Quantity;
+
+/// The number of failures before `size` successes, whose chance has a beta distribution.
+#[derive(Clone, Copy, Debug)]
+pub struct BetaNegativeBinomial {
+    pub(crate) size: f64,
+    pub(crate) chance: Beta,
+}
+
+impl BetaNegativeBinomial {
+    /// Checks the size.
+    pub fn new(size: f64, chance: Beta) -> Result<Self> {
+        Ok(Self { size: check::shape("size", size)?, chance })
+    }
+
+    /// The log probability of this many failures, which may be fractional.
+    pub(crate) fn ln_probability(&self, failures: f64) -> f64 {
+        self.chance.ln_marginal(self.size, failures, |odds| ln_negative_binomial(self.size, failures, odds))
+    }
+}
+
+impl Distribution for BetaNegativeBinomial {
+    fn moments(&self) -> Moments {
+        let (size, Beta { alpha, beta }) = (self.size, self.chance);
+        let (k, mean) = (alpha - 1.0, size * beta / (alpha - 1.0));
+        let variance = mean * (size + k) / k * (beta + k) / (alpha - 2.0);
+        Moments::scaled(Quantity::finite_if(k > 0.0, mean), Quantity::finite_if(alpha > 2.0, variance), 1.0)
+    }
+
+    fn ln_density(&self, x: f64) -> f64 {
+        counts::ln_mass(self, x, || self.ln_probability(x))
+    }
+
+    fn tails(&self, x: f64) -> Solved<Probability> {
+        let Beta { alpha, beta } = self.chance;
+        let beyond = |j| (j + 1.0 + beta + self.size) * (1.0 + 1.0 / alpha);
+        counts::tails(self, x, |k| counts::summed_tails(self, k, beyond))
+    }
+
+    fn quantile(&self, target: Target) -> Solved {
+        counts::quantile(self, target, counts::normal_guess(self, target))
+    }
+
+    fn stop_loss(&self, x: f64) -> Solved<Option<f64>> {
+        counts::stop_loss(self, x, |k| (k + self.size) * (k + self.chance.beta) / (self.chance.alpha - 1.0))
+    }
+
+    fn draw(&self, generator: &mut Generator) -> Solved {
+        let against = odds_draw(self.chance.beta, self.chance.alpha, generator)?;
+        counts::poisson_draw(
+            Wide::exp(against.ln() + unit_draw(self.size, generator)?.ln()).value(),
+            generator,
+        )
+    }
+
+    fn as_counts(&self) -> Option<&dyn Counts> {
+        Some(self)
+    }
+}
+
+impl Recurrent for BetaNegativeBinomial {
+    fn ratio(&self, k: f64) -> f64 {
+        let Beta { alpha, beta } = self.chance;
+        (k + self.size) / (k + 1.0) * ((k + beta) / (k + self.size + alpha + beta))
+    }
+
+    fn peak(&self) -> f64 {
+        ((self.size - 1.0).max(0.0) * (self.chance.beta - 1.0).max(0.0) / (self.chance.alpha + 1.0)).floor()
+    }
+
+    /// At most k failures means that the chance lies above a Beta(size, k + 1).
+    fn smooth_tails(&self, k: f64) -> Solved<Probability> {
+        beta::precedes(&BetaKernel::new(self.size, k + 1.0), &self.chance.density())
+    }
+}
+
+impl Named for BetaNegativeBinomial {
+    fn name(&self) -> (&'static str, Parameters) {
+        let (size, alpha, beta) = (Some(self.size), Some(self.chance.alpha), Some(self.chance.beta));
+        ("beta-negative-binomial", Parameters { size, alpha, beta, ..Parameters::default() })
+    }
+}

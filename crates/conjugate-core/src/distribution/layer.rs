@@ -1,0 +1,91 @@
+//! The expected loss to a layer: the integral of the survival function across it.
+
+use super::{Counts, Distribution};
+use crate::numeric::quadrature::{Tolerance, graded, integrate};
+use crate::numeric::{Solved, Sum, Target, Unsolved};
+use crate::quantity::Quantity;
+
+/// How many counts of a layer are added one by one before the rest is integrated.
+const SUMMED: f64 = 4096.0;
+
+/// E[min((X − attachment)⁺, limit)]: a difference of stop-losses where that keeps its digits, else quadrature.
+pub fn expected<D: Distribution + ?Sized>(distribution: &D, attachment: f64, limit: f64) -> Solved<Quantity> {
+    let (bottom, top) = distribution.support();
+    if attachment < bottom {
+        let certain = bottom - attachment;
+        let rest = if limit > certain { distribution.layer(bottom, limit - certain)? } else { 0.0.into() };
+        return Ok(rest.map(|rest| rest + certain.min(limit)));
+    }
+    if attachment >= top || limit == 0.0 {
+        return Ok(0.0.into());
+    }
+    if limit == f64::INFINITY {
+        match distribution.moments().mean {
+            Quantity::Finite(f64::INFINITY) => return Ok(f64::INFINITY.into()),
+            Quantity::Finite(_) => {}
+            _ => return Ok(Quantity::Infinite),
+        }
+    }
+    let exhaustion = attachment + limit;
+    let beyond = if exhaustion < top { distribution.stop_loss(exhaustion)? } else { Some(0.0) };
+    if let (Some(whole), Some(beyond)) = (distribution.stop_loss(attachment)?, beyond)
+        && whole - beyond >= 0.01 * whole
+        && limit > 1e-4 * attachment.abs()
+    {
+        return Ok((whole - beyond).into());
+    }
+    let limit = limit.min(top - attachment);
+    Ok(match distribution.as_counts() {
+        Some(counts) => across_counts(counts, attachment, limit)?,
+        None => integral(distribution, attachment, limit, |x| Ok(distribution.tails(x)?.q))?,
+    }
+    .into())
+}
+
+/// The integral of `above`, the survival function, on panels cut at quantiles so that its fall is not missed.
+fn integral<D: Distribution + ?Sized>(
+    distribution: &D,
+    start: f64,
+    width: f64,
+    above: impl Fn(f64) -> Solved,
+) -> Solved {
+    let at_start = above(start)?;
+    let fixed = [-7.0, -3.0, 0.0].map(Target::deviate).into_iter().filter(|target| target.tails.q < at_start);
+    let falling =
+        [0.3, 1e-2, 1e-5, 1e-10, 1e-20].map(|share| share * at_start).into_iter().filter(|&q| q > 1e-300);
+    // Offsets from the start keep a thin layer's width exact.
+    let mut edges = vec![0.0];
+    for target in fixed.chain(falling.map(Target::above)) {
+        edges.push((distribution.quantile(target)? - start).clamp(0.0, width));
+    }
+    edges.sort_by(f64::total_cmp);
+    edges.retain(|edge| edge.is_finite());
+    if width.is_finite() {
+        edges.push(width);
+    } else if at_start > 0.0 && above(start + edges[edges.len() - 1])? > 1e-19 * at_start {
+        return if at_start < 1e-280 { Ok(0.0) } else { Err(Unsolved) };
+    }
+    integrate(&graded(&edges), Tolerance::relative(1e-11), |offset| above(start + offset))
+}
+
+/// A layer on counts. After the first few thousand the survival function is smooth enough for Euler–Maclaurin.
+fn across_counts(counts: &dyn Counts, attachment: f64, limit: f64) -> Solved {
+    let first = attachment.floor();
+    let (lead, end) = (attachment - first, attachment - first + limit);
+    let summed = end.ceil().min(SUMMED);
+    let mut masses = vec![0.0; summed as usize];
+    counts.add_masses(first, 1.0, &mut masses);
+    let (mut above, mut total) = (Sum::from(counts.tails(first + summed - 1.0)?.q), Sum::default());
+    for (offset, mass) in masses.iter().enumerate().rev() {
+        let covered = if offset == 0 { limit.min(1.0 - lead) } else { (end - offset as f64).min(1.0) };
+        total.add(covered * above.value());
+        above.add(*mass);
+    }
+    if end > summed {
+        let (from, to) = (first + summed, first + end.floor());
+        total.add(integral(counts, from - 0.5, end.floor() - summed, |k| counts.smooth_above(k))?);
+        total.add((counts.ln_density(to).exp() - counts.ln_density(from).exp()) / 24.0);
+        total.add(end.fract() * counts.tails(to)?.q);
+    }
+    Ok(total.value())
+}

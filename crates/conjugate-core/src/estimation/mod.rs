@@ -1,0 +1,82 @@
+//! Estimating a prior from many risks, each given by its likelihood as a kernel of the family.
+
+mod climb;
+mod dirichlet;
+mod gamma;
+mod moments;
+mod normal;
+mod normal_inverse_gamma;
+mod pareto;
+
+use rayon::prelude::*;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::prior::{Design, Family, PriorForm};
+
+/// A strength at which a prior is one point to rounding, so that its evidence is a plain likelihood.
+const CERTAIN: f64 = 1e24;
+
+/// The kernel of a form's family.
+type Kernel<F> = <<F as PriorForm>::Family as Family>::Kernel;
+
+/// The risks of a book.
+pub struct Sample<'a, K> {
+    /// Each likelihood that holds some data, with how many risks share it.
+    pub rows: &'a [(K, f64)],
+    /// Which part of a kernel holds the data.
+    pub design: Design,
+    /// The likelihood of one unit at the mean to which the prior is pinned.
+    pub pin: Option<K>,
+    /// What stops the work.
+    pub context: &'a Context,
+}
+
+/// What a book says of its prior.
+pub enum Estimate<F: PriorForm> {
+    /// The risks differ.
+    Spread {
+        /// The distribution of their parameters.
+        prior: F::Family,
+        /// The standard error of each of its parameters, where the method gives one.
+        errors: Option<F>,
+    },
+    /// The risks show no more spread than chance.
+    Shared {
+        /// The parameter that they share; for several categories, one for each.
+        parameter: Vec<f64>,
+        /// A member concentrated there. `None` at an end of the range, where the data have probability 1.
+        member: Option<F::Family>,
+    },
+}
+
+/// A family that can be estimated.
+pub trait Estimable: PriorForm {
+    /// The member that maximises the marginal likelihood.
+    fn by_likelihood(sample: &Sample<Kernel<Self>>) -> Result<Estimate<Self>>;
+
+    /// The member with the book's mean, and its spread less that of sampling.
+    fn by_moments(sample: &Sample<Kernel<Self>>) -> Result<Estimate<Self>>;
+}
+
+/// Maps fixed blocks of `items` on all cores. The blocks, and so any sum over them, do not depend on the threads.
+pub(crate) fn in_blocks<T: Sync, U: Send>(
+    items: &[T],
+    context: &Context,
+    map: impl Fn(usize, &[T]) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    const BLOCK: usize = 4096;
+    let block = |(index, block)| context.proceed().and_then(|()| map(index * BLOCK, block));
+    // Collecting every result first makes the error, too, the same on any run.
+    items.par_chunks(BLOCK).enumerate().map(block).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn too_spread() -> Error {
+    Error::invalid(
+        "the risks are more spread than any prior of this family, as when each is all or nothing; send a prior",
+    )
+}
+
+fn fitted<F>(member: Result<F>) -> Result<F> {
+    member.map_err(|error| error.derived("the fitted prior"))
+}

@@ -1,0 +1,90 @@
+//! The unit-scale gamma distribution function and its inverse.
+
+use super::invert::{Local, invert, lower_series};
+use super::kernel::{GammaKernel, ln_gamma};
+use super::temme::RATIO;
+use super::{Probability, Solved, Target, Wide};
+
+/// The mass below and above `x`.
+pub fn tails(a: f64, x: Wide) -> Probability {
+    match x {
+        Wide::Log(ln) if ln < 0.0 => Probability::from_ln_q(a * ln - xsf::lgam1p(a)).flip(),
+        Wide::Log(_) => Probability::ONE,
+        Wide::Plain(x) => {
+            // A small shape has nearly all its mass below its mean, so the side is only a first try.
+            let lower = if x < a { xsf::gammainc(a, x) } else { 1.0 };
+            if lower < 0.9 { Probability::new(lower) } else { Probability::new(xsf::gammaincc(a, x)).flip() }
+        }
+    }
+}
+
+/// The quantile.
+///
+/// Temme's expansion (1992) in η = z/√a is exact to rounding for a ≥ 12 and |η| ≤ 1, with no iteration.
+pub fn quantile(a: f64, target: Target) -> Solved<Wide> {
+    let eta = target.z / a.sqrt();
+    if a >= 12.0 && eta.abs() <= 1.0 {
+        let ratio =
+            if a >= 100.0 && eta.abs() <= 0.3 { temme::<15, 8>(a, eta) } else { temme::<24, 10>(a, eta) };
+        return Ok(Wide::Plain(a * ratio));
+    }
+    let guess = match guess(a, target) {
+        Wide::Plain(x) if x > 1e-17 => x,
+        exact => return Ok(exact),
+    };
+    let kernel = GammaKernel::new(a);
+    // An upper tail may be taken as one less the lower where that costs the quantile under 1e-13.
+    let by_series = a < 40.0 && (target.tails.p <= 0.5 || target.tails.q >= 0.004 && a >= 0.25);
+    let local = |x: f64| {
+        let density = kernel.ln(Wide::Plain(x)).exp();
+        let tails = if by_series && x < 40.0 {
+            Probability::new(density / a * lower_series(a, x, 0.0))
+        } else {
+            tails(a, Wide::Plain(x))
+        };
+        Local { tails, density, decay: [x - a, x, x, x, x] }
+    };
+    invert(target.tails, guess, local).map(Wide::Plain)
+}
+
+/// x/a from the first `ETA` powers of η and `SHAPE` powers of 1/a.
+fn temme<const ETA: usize, const SHAPE: usize>(a: f64, eta: f64) -> f64 {
+    let mut by_shape = [0.0; SHAPE];
+    for row in RATIO[..ETA].iter().rev() {
+        for (sum, coefficient) in by_shape.iter_mut().zip(row) {
+            *sum = *sum * eta + coefficient;
+        }
+    }
+    let inverse = 1.0 / a;
+    by_shape.iter().rev().fold(0.0, |sum, coefficient| sum * inverse + coefficient)
+}
+
+/// The quantile to a few digits, and exactly where it is under 1e-17.
+pub(super) fn guess(a: f64, target: Target) -> Wide {
+    let eta = target.z / a.sqrt();
+    if a >= 0.45 && (-1.2..2.6).contains(&eta) || a >= 3.0 && eta.abs() < 2.0 {
+        return Wide::Plain(a * temme::<12, 4>(a, eta));
+    }
+    if eta < 0.0 || a < 0.45 {
+        // The series' leading term, then its next two.
+        let ln_factorial = if a < 0.1 { xsf::lgam1p(a) } else { ln_gamma(a + 1.0) };
+        match Wide::exp((target.tails.ln() + ln_factorial) / a) {
+            Wide::Plain(x) if x < 0.4 * (a + 1.0) => {
+                let r = x / (a + 1.0);
+                return Wide::Plain(
+                    x * (1.0 + r * (1.0 + r * (3.0 * a + 5.0) / (2.0 * a + 4.0) / (1.0 - 1.5 * r))),
+                );
+            }
+            Wide::Plain(_) => {}
+            vanishing => return vanishing,
+        }
+    }
+    // Q ≈ xᵃe⁻ˣ/(Γ(a)(x + 1 − a + (a − 1)/(x + 3 − a))), two terms of its continued fraction.
+    let level = -target.tails.q.ln() - ln_gamma(a);
+    let mut x = if a > 1.0 { a + target.z * (0.5 * target.z + a.sqrt()) } else { level.max(0.6) };
+    for _ in 0..2 {
+        let fraction = x + 1.0 - a + (a - 1.0) / (x + 3.0 - a);
+        x = (x + (level + a * x.ln() - fraction.ln() - x) * x / fraction).max(0.3);
+    }
+    Wide::Plain(x)
+}

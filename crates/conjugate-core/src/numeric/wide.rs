@@ -1,0 +1,108 @@
+//! Positive numbers beyond a double's exponent.
+
+use super::{Probability, softplus};
+
+/// A number from 0 to infinity, held as its logarithm only where a double would lose it.
+///
+/// A small shape puts real mass below 1e-308 at unit scale, and a scale or a root may bring it back in range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wide {
+    /// The number itself.
+    Plain(f64),
+    /// Its logarithm.
+    Log(f64),
+}
+
+impl Wide {
+    /// eˣ.
+    pub fn exp(x: f64) -> Self {
+        if x.abs() < 660.0 { Self::Plain(x.exp()) } else { Self::Log(x) }
+    }
+
+    fn or_log(value: f64, ln: impl FnOnce() -> f64) -> Self {
+        if (1e-287..1e287).contains(&value) { Self::Plain(value) } else { Self::exp(ln()) }
+    }
+
+    /// `x`, which is 0 or more.
+    pub fn new(x: f64) -> Self {
+        Self::or_log(x, || x.ln())
+    }
+
+    /// x/y.
+    pub fn ratio(x: f64, y: f64) -> Self {
+        Self::or_log(x / y, || x.ln() - y.ln())
+    }
+
+    /// The odds p/q.
+    pub fn odds(of: Probability) -> Self {
+        Self::ratio(of.p, of.q)
+    }
+
+    /// The number times `factor`.
+    #[must_use]
+    pub fn times(self, factor: f64) -> Self {
+        match self {
+            Self::Plain(x) => Self::or_log(x * factor, || x.ln() + factor.ln()),
+            Self::Log(ln) => Self::exp(ln + factor.ln()),
+        }
+    }
+
+    /// The reciprocal.
+    #[must_use]
+    pub fn recip(self) -> Self {
+        match self {
+            Self::Plain(x) => Self::Plain(1.0 / x),
+            Self::Log(ln) => Self::Log(-ln),
+        }
+    }
+
+    /// The number to the power `exponent`.
+    #[must_use]
+    pub fn pow(self, exponent: f64) -> Self {
+        match self {
+            _ if exponent == 1.0 => self,
+            Self::Plain(x) if exponent == 0.5 => Self::Plain(x.sqrt()),
+            Self::Plain(x) if exponent == 2.0 => self.times(x),
+            Self::Plain(x) => Self::or_log(x.powf(exponent), || exponent * x.ln()),
+            Self::Log(ln) => Self::exp(exponent * ln),
+        }
+    }
+
+    /// The nearest double, which may be 0 or infinite.
+    pub fn value(self) -> f64 {
+        match self {
+            Self::Plain(x) => x,
+            Self::Log(ln) => ln.exp(),
+        }
+    }
+
+    /// The logarithm.
+    pub fn ln(self) -> f64 {
+        match self {
+            Self::Plain(x) => x.ln(),
+            Self::Log(ln) => ln,
+        }
+    }
+
+    /// ln(1 + self).
+    pub fn ln_1p(self) -> f64 {
+        match self {
+            Self::Plain(x) => x.ln_1p(),
+            Self::Log(ln) => softplus(ln),
+        }
+    }
+
+    /// eˣ − 1, for x of 0 or more.
+    pub fn exp_m1(x: f64) -> Self {
+        if x < 660.0 { Self::new(x.exp_m1()) } else { Self::Log(x) }
+    }
+
+    /// The probability that has these odds.
+    pub fn probability(self) -> Probability {
+        match self {
+            Self::Plain(odds) => Probability::share(odds, 1.0),
+            Self::Log(ln) if ln < 0.0 => Probability::new(ln.exp()),
+            Self::Log(ln) => Probability::new((-ln).exp()).flip(),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Independent parameters against each other, by quadrature on their link scale.
+//!
+//! Panels are cut at each distribution's own quantiles, so a narrow one is never missed.
+
+mod pairing;
+
+pub use self::pairing::Pairing;
+use crate::context::Context;
+use crate::distribution::{Link, Parameter};
+use crate::error::Result;
+use crate::numeric::quadrature::{Tolerance, graded, integrate_many};
+use crate::numeric::{Probability, Solved, Target, Unsolved};
+use crate::quantity::{Quantity, sure};
+
+/// A point at which to cut a panel, and how far it may move without harm.
+#[derive(Clone, Copy)]
+struct Landmark {
+    u: f64,
+    slack: f64,
+}
+
+/// Quantiles of u out to the normal deviate `reach`, and the start of a density that begins with a jump.
+fn landmarks(of: &dyn Parameter, reach: f64) -> Solved<Vec<Landmark>> {
+    let deviates = [-reach, -5.0, -2.5, 0.0, 2.5, 5.0, reach];
+    let mut points =
+        deviates.iter().map(|&z| of.linked_quantile(Target::deviate(z))).collect::<Solved<Vec<_>>>()?;
+    if points.iter().any(|u| !u.is_finite()) {
+        return Err(Unsolved);
+    }
+    let jump = of.support().0 > 0.0;
+    if jump {
+        points.splice(..2, [of.support().0.ln()]);
+    }
+    let gap = |from: usize| {
+        points.get(from.wrapping_add(1)).zip(points.get(from)).map_or(f64::INFINITY, |(high, low)| high - low)
+    };
+    let slack = |index: usize| {
+        if jump && index == 0 { 0.0 } else { 0.4 * gap(index).min(gap(index.wrapping_sub(1))) }
+    };
+    Ok(points.iter().enumerate().map(|(index, &u)| Landmark { u, slack: slack(index) }).collect())
+}
+
+/// The edges of panels that serve all these landmarks.
+fn edges(mut marks: Vec<Landmark>, link: Link) -> Vec<f64> {
+    // However wide a density of tiny shapes is in u, it bends within a few units of where x is moderate.
+    let (low, high) =
+        marks.iter().fold((f64::MAX, f64::MIN), |(low, high), mark| (mark.u.min(low), mark.u.max(high)));
+    if link == Link::Logit {
+        marks.extend(
+            [-3.0, 0.0, 3.0]
+                .into_iter()
+                .filter(|u| (low..high).contains(u))
+                .map(|u| Landmark { u, slack: 3.0 }),
+        );
+    }
+    marks.sort_by(|a, b| a.u.total_cmp(&b.u));
+    marks.dedup_by(|later, earlier| later.u - earlier.u <= later.slack && later.u < high);
+    graded(&marks.iter().map(|mark| mark.u).collect::<Vec<_>>())
+}
+
+/// Each arm's probability of being the best, and its expected distance from the best.
+///
+/// With G the probability that an arm is worse than x, these are ∫ fᵢ·Πⱼ Gⱼ and ∫ Gᵢ·(1 − Πⱼ Gⱼ) dx, over j ≠ i.
+pub fn standings<D: Parameter + Copy>(
+    arms: &[D],
+    higher: bool,
+    context: &Context,
+) -> Result<Vec<(f64, Quantity)>> {
+    let origins = arms.iter().map(|arm| arm.origin());
+    let leader = origins.reduce(if higher { f64::max } else { f64::min }).unwrap_or(0.0);
+    let arms: Vec<D> = arms.iter().map(|arm| arm.measured_from(leader)).collect();
+    let standings = contest(&arms.iter().map(|arm| arm as _).collect::<Vec<_>>(), higher, context);
+    context.proceed().and(standings)
+}
+
+fn contest(arms: &[&dyn Parameter], higher: bool, context: &Context) -> Result<Vec<(f64, Quantity)>> {
+    let (count, link) = (arms.len(), arms[0].link());
+    let marks = arms.iter().map(|&arm| landmarks(arm, 8.5)).collect::<Solved<Vec<_>>>()?;
+    let edges = edges(marks.concat(), link);
+
+    // A loss is infinite if the arm's own tail on the bad side has no mean, or another's on the good side.
+    let heavy = |arm: &dyn Parameter, upper: bool| match arm.moments().mean {
+        Quantity::Finite(_) => false,
+        _ => upper || link == Link::Identity,
+    };
+    let infinite: Vec<bool> =
+        (0..count).map(|i| (0..count).any(|j| heavy(arms[j], higher == (i != j)))).collect();
+    // Losses are measured against the tightest arm, so that one absolute tolerance serves them too.
+    let spreads = arms.iter().filter_map(|arm| arm.moments().sd.value().or(arm.moments().mean.value()));
+    let ln_unit = spreads.filter(|&spread| spread > 0.0).reduce(f64::min).unwrap_or(1.0).ln();
+
+    let (mut worse, mut others) = (vec![Probability::ONE; count], vec![Probability::ONE; count]);
+    let both = |a: Probability, b: Probability| Probability { p: a.p * b.p, q: a.q + a.p * b.q };
+    let integrals =
+        integrate_many(&edges, 2 * count, Tolerance { relative: 1e-10, absolute: 1e-17 }, |u, out| {
+            context.proceed().map_err(|_| Unsolved)?;
+            let (mut before, mut after) = (Probability::ONE, Probability::ONE);
+            for i in 0..count {
+                worse[i] = if higher { arms[i].linked_tails(u) } else { arms[i].linked_tails(u).flip() };
+                (others[i], before) = (before, both(before, worse[i]));
+            }
+            let ln_slope = link.ln_slope(u) - ln_unit;
+            for i in (0..count).rev() {
+                (others[i], after) = (both(others[i], after), both(after, worse[i]));
+                out[i] =
+                    if others[i].p > 0.0 { others[i].p * arms[i].linked_ln_density(u).exp() } else { 0.0 };
+                out[count + i] =
+                    if infinite[i] { 0.0 } else { ((worse[i].p * others[i].q).ln() + ln_slope).exp() };
+            }
+            Ok(())
+        })?;
+
+    // Beyond the last panel only one arm at a time matters, and a heavy tail still holds some of the mean.
+    let (bottom, top) = (link.value(edges[0]), link.value(edges[edges.len() - 1]));
+    let beyond = |arm: &dyn Parameter, upper: bool| -> Solved {
+        let part = match (upper, link) {
+            (true, _) if top.is_finite() => arm.layer(top, f64::INFINITY)?,
+            (false, Link::Identity) => arm.shortfall(bottom)?,
+            _ => 0.0.into(),
+        };
+        Ok(part.value().unwrap_or(0.0))
+    };
+    let tails = arms
+        .iter()
+        .map(|&arm| Ok((beyond(arm, !higher)?, beyond(arm, higher)?)))
+        .collect::<Solved<Vec<_>>>()?;
+    let standing = |i: usize| {
+        let outside: f64 =
+            tails.iter().enumerate().map(|(j, &(bad, good))| if i == j { bad } else { good }).sum();
+        Ok((
+            sure(integrals[i])?.min(1.0),
+            Quantity::finite_if(!infinite[i], integrals[count + i] * ln_unit.exp() + outside),
+        ))
+    };
+    (0..count).map(standing).collect()
+}
