@@ -54,6 +54,14 @@ impl Keys {
         self.ends.push(self.bytes.len());
     }
 
+    /// Replaces all the keys with one of one part.
+    pub fn only(&mut self, part: &str) -> Key<'_> {
+        self.bytes.clear();
+        self.ends.clear();
+        self.push([part.as_bytes()]);
+        self.get(0)
+    }
+
     /// The key added at `index`.
     pub fn get(&self, index: usize) -> Key<'_> {
         Key(&self.bytes[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]])
@@ -113,6 +121,11 @@ impl<T: Default> Groups<T> {
         self.keys.ends.push(self.keys.bytes.len());
         self.values.push(T::default());
         Ok(self.values.len() - 1)
+    }
+
+    /// How many groups there are.
+    pub fn count(&self) -> usize {
+        self.values.len()
     }
 
     /// The value at a place.

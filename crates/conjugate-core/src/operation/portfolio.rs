@@ -147,6 +147,11 @@ pub struct Portfolio<P: Scalar> {
 }
 
 impl<P: Scalar> Portfolio<P> {
+    /// Whether results have a `prob_above`.
+    pub fn has_threshold(&self) -> bool {
+        self.rater.threshold.is_some()
+    }
+
     fn pooled(&self) -> Option<f64> {
         self.head.fit.as_ref().and_then(|fit| fit.mean)
     }

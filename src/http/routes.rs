@@ -1,0 +1,147 @@
+//! The router, and what is done to every request on its way through.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use axum::Router;
+use axum::body::{Bytes, HttpBody};
+use axum::extract::Request;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use subtle::ConstantTimeEq;
+use tower::ServiceExt;
+use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
+use utoipa_swagger_ui::SwaggerUi;
+
+use super::State;
+use super::dispatch::dispatch;
+use super::telemetry::REQUEST_ID;
+use crate::Api;
+use crate::problem::{Problem, quoted};
+use crate::reply::JSON;
+
+/// The paths that are not operations.
+pub const PAGES: [&str; 7] = ["/", "/docs", "/openapi.json", "/v1/pairs", "/healthz", "/readyz", "/metrics"];
+
+pub fn router(state: &Arc<State>, api: Api) -> Router {
+    let fixed = |json: String| get(([(header::CONTENT_TYPE, JSON)], Bytes::from(json + "\n")));
+    let docs = utoipa_swagger_ui::Config::from("/openapi.json")
+        .validator_url("none")
+        .doc_expansion("none")
+        .default_models_expand_depth(-1);
+    let (for_ready, for_metrics) = (state.clone(), state.clone());
+    let ready = move || async move {
+        let stopping =
+            Problem::new(StatusCode::SERVICE_UNAVAILABLE, "shutting_down", "the server is shutting down");
+        if for_ready.draining.load(Ordering::Relaxed) { Err(stopping) } else { Ok("ready\n") }
+    };
+    let metrics = move || async move {
+        (
+            [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
+            for_metrics.telemetry.metrics(),
+        )
+    };
+    let mut router = Router::new()
+        .route("/", get(|| async { Redirect::temporary("/docs/") }))
+        .route("/openapi.json", fixed(api.spec().to_string()))
+        .route("/v1/pairs", fixed(format!("{:#}", api.catalogue())))
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(metrics))
+        .merge(SwaggerUi::new("/docs").config(docs));
+    let paths: Arc<[String]> = PAGES.into_iter().chain(api.paths()).map(String::from).collect();
+    for operation in api.operations {
+        let (path, shared) = (operation.path.clone(), Arc::new((state.clone(), operation)));
+        router = router.route(
+            &path,
+            post(move |request: Request| async move { dispatch(&shared.0, &shared.1, request).await }),
+        );
+    }
+    let router = router
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(move |uri: Uri| async move { not_found(uri.path(), &paths) });
+    match &state.config.cors_origins[..] {
+        [] => router,
+        origins => {
+            let origins = if origins.iter().any(|origin| origin == "*") {
+                AllowOrigin::any()
+            } else {
+                origins.to_vec().into()
+            };
+            let cors = CorsLayer::new().allow_origin(origins).allow_methods([Method::GET, Method::POST]);
+            router.layer(cors.allow_headers(AllowHeaders::mirror_request()).expose_headers(Any))
+        }
+    }
+    .with_state(())
+}
+
+async fn wrong_method(method: Method, uri: Uri) -> Problem {
+    let right = if PAGES.contains(&uri.path()) || uri.path().starts_with("/docs") {
+        "GET"
+    } else {
+        "POST, with a body"
+    };
+    Problem::new(
+        StatusCode::METHOD_NOT_ALLOWED,
+        "method_not_allowed",
+        format!("{} is not allowed here; use {right}", quoted(method.as_str())),
+    )
+}
+
+/// Likeness is by pairs of letters, which still match when a pair's name is turned round.
+fn not_found(path: &str, paths: &[String]) -> Problem {
+    let asked = path[..path.floor_char_boundary(100)].to_lowercase();
+    let nearest = paths
+        .iter()
+        .map(|known| (strsim::sorensen_dice(&asked, known), known))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let detail = format!(
+        "there is no {}; the nearest path is `{}`, and /v1/pairs lists the pairs",
+        quoted(path),
+        nearest.map_or("/docs", |near| near.1)
+    );
+    Problem::new(StatusCode::NOT_FOUND, "not_found", detail)
+}
+
+fn authorised(token: &str, method: &Method, path: &str, headers: &HeaderMap) -> bool {
+    let sent = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let matches = |(scheme, sent): (&str, &str)| {
+        scheme.eq_ignore_ascii_case("bearer") && sent.as_bytes().ct_eq(token.as_bytes()).into()
+    };
+    // A browser's preflight carries no credentials.
+    !(path.starts_with("/v1") || path == "/metrics") || method == Method::OPTIONS || sent.is_some_and(matches)
+}
+
+/// Answers one request. One function does the token, the id and the record, at a third of the cost of a layer for each.
+pub async fn answer(state: &State, router: Router, request: Request) -> Response {
+    let (started, telemetry, path) = (Instant::now(), &state.telemetry, request.uri().path());
+    let (id, route, has_body) =
+        (telemetry.request_id(request.headers()), telemetry.route(path), !request.body().is_end_stream());
+    let mut response = match &state.config.token {
+        Some(token) if !authorised(token, request.method(), path, request.headers()) => Problem::new(
+            StatusCode::UNAUTHORIZED,
+            "unauthorized",
+            "send the service's token, as `Authorization: Bearer TOKEN`",
+        )
+        .into_response(),
+        _ => router.oneshot(request).await.into_response(),
+    };
+    // The pages of /docs have a plain 404 of their own.
+    if response.status() == StatusCode::NOT_FOUND && !response.headers().contains_key(header::CONTENT_TYPE) {
+        response = Problem::new(
+            StatusCode::NOT_FOUND,
+            "not_found",
+            "there is no such page; the nearest path is `/docs`",
+        )
+        .into_response();
+    }
+    let unread = has_body && [401, 404, 405, 408, 413, 429].contains(&response.status().as_u16());
+    if unread || state.draining.load(Ordering::Relaxed) {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    telemetry.record(&id, route, response.status(), started.elapsed());
+    response.headers_mut().insert(REQUEST_ID, id);
+    response
+}

@@ -1,0 +1,155 @@
+//! Error replies, as `application/problem+json` (RFC 9457).
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use conjugate_core::{Code, Error};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub const MEDIA_TYPE: &str = "application/problem+json";
+
+/// Why a request was refused.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Problem {
+    /// Always `about:blank`; `code` tells problems apart.
+    r#type: &'static str,
+    /// The name of the status.
+    title: &'static str,
+    /// The HTTP status.
+    status: u16,
+    /// What was seen and what is required.
+    detail: String,
+    /// The kind of problem, such as `invalid_request`, `improper_posterior`, `out_of_range` or `limit_exceeded`.
+    code: &'static str,
+    /// The fields at fault, if any are.
+    errors: Vec<FieldError>,
+}
+
+/// One field at fault.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct FieldError {
+    /// A JSON pointer into the body, or for a table to a query parameter. Empty for the request as a whole.
+    pub pointer: String,
+    /// What was seen and what is required. For a table it gives the line and the column.
+    pub message: String,
+}
+
+impl Problem {
+    pub(crate) fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+        let title = status.canonical_reason().unwrap_or_default();
+        Self {
+            r#type: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail: detail.into(),
+            code,
+            errors: Vec::new(),
+        }
+    }
+
+    pub(crate) fn malformed(detail: String) -> Self {
+        let errors = vec![FieldError { pointer: String::new(), message: detail.clone() }];
+        Self { errors, ..Self::new(StatusCode::BAD_REQUEST, "malformed_body", detail) }
+    }
+
+    pub(crate) fn invalid(detail: String, errors: Vec<FieldError>) -> Self {
+        Self { errors, ..Self::new(StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidRequest.as_str(), detail) }
+    }
+
+    pub(crate) fn too_large(limit: usize) -> Self {
+        let detail = format!(
+            "the body is over the limit of {limit} bytes after decompression; split it, or send grouped `totals`"
+        );
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail)
+    }
+
+    pub(crate) fn overloaded() -> Self {
+        Self::new(
+            StatusCode::TOO_MANY_REQUESTS,
+            "overloaded",
+            "the server is busy with other large requests; send this one again shortly",
+        )
+    }
+
+    pub(crate) fn internal() -> Self {
+        Self::new(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "internal",
+            "the server failed on this request; please report it",
+        )
+    }
+
+    pub(crate) fn late() -> Self {
+        let detail = "the request was not answered by its deadline; ask for less, or send it again later";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, Code::Cancelled.as_str(), detail)
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        if error.code() == Code::Cancelled {
+            return Self::late();
+        }
+        let fault = FieldError { pointer: error.pointer().into(), message: error.message().into() };
+        Self { code: error.code().as_str(), ..Self::invalid(error.to_string(), vec![fault]) }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let mut body = Vec::new();
+        crate::reply::write_json(&mut body, &self);
+        body.push(b'\n');
+        let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], body).into_response();
+        match status {
+            StatusCode::TOO_MANY_REQUESTS => {
+                response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(1))
+            }
+            StatusCode::UNAUTHORIZED => {
+                response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+            }
+            _ => None,
+        };
+        response
+    }
+}
+
+/// A caller's text as a message shows it: quoted, and cut short if it is long.
+pub fn quoted(text: &str) -> String {
+    let shown = &text[..text.floor_char_boundary(60)];
+    format!("`{}{}`", shown.replace(char::is_control, " "), if shown.len() < text.len() { "…" } else { "" })
+}
+
+/// Names as a message lists them.
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(40).map(quoted).collect();
+    shown.extend(names.next().map(|_| "…".into()));
+    shown.join(", ")
+}
+
+/// The valid name that `name` is most likely a slip for, if any is close.
+pub fn nearest<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let short = |text: &str| text[..text.floor_char_boundary(80)].to_lowercase();
+    let name = short(name);
+    let likeness = |valid: &'a str| (strsim::jaro_winkler(&name, &short(valid)), valid);
+    valid
+        .into_iter()
+        .map(likeness)
+        .filter(|(score, _)| *score > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, valid)| valid)
+}
+
+/// The end of a message about an unknown `name`: the nearest valid one, and the rest.
+pub fn choices(name: &str, valid: &[&str], noun: &str) -> String {
+    let guess = nearest(name, valid.iter().copied())
+        .map(|near| format!("did you mean {}? ", quoted(near)))
+        .unwrap_or_default();
+    format!(
+        "{guess}{} {noun} are {}",
+        if guess.is_empty() { "the" } else { "The" },
+        listed(valid.iter().copied())
+    )
+}

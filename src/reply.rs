@@ -1,0 +1,141 @@
+//! What an operation hands back: bytes, or the means to make them a piece at a time.
+
+use std::ops::Range;
+
+use axum::http::{HeaderName, HeaderValue};
+use conjugate_core::Rows;
+use serde::Serialize;
+
+pub const JSON: &str = "application/json";
+pub const CSV: &str = "text/csv; charset=utf-8";
+pub const SVG: &str = "image/svg+xml";
+
+/// A successful reply.
+pub struct Reply {
+    pub(crate) media_type: &'static str,
+    pub(crate) headers: Vec<(HeaderName, HeaderValue)>,
+    pub(crate) content: Content,
+}
+
+pub enum Content {
+    Whole(Vec<u8>),
+    Pieces(Box<dyn Pieces>),
+}
+
+/// A body whose pieces can be written on any threads, in any order.
+pub trait Pieces: Send + Sync {
+    /// How many pieces there are: at least one.
+    fn count(&self) -> usize;
+
+    /// Appends a piece to `out`, and gives the number of rows in it that failed.
+    fn write(&self, index: usize, out: &mut Vec<u8>) -> usize;
+
+    /// Appends what follows the last piece.
+    fn finish(&self, _failed: usize, _out: &mut Vec<u8>) {}
+}
+
+impl Reply {
+    pub(crate) fn new(media_type: &'static str, content: Content) -> Self {
+        Self { media_type, headers: Vec::new(), content }
+    }
+
+    /// A reply of one JSON value.
+    pub fn json(value: &impl Serialize) -> Self {
+        let mut body = Vec::with_capacity(2048);
+        write_json(&mut body, value);
+        body.push(b'\n');
+        Self::new(JSON, Content::Whole(body))
+    }
+
+    /// A JSON object of the head's fields, then those of `more`, then the rows.
+    pub(crate) fn rows<R: Rows + 'static>(rows: R, more: &impl Serialize) -> Self {
+        let mut head = vec![b'{'];
+        append_fields(&mut head, rows.head());
+        append_fields(&mut head, more);
+        head.extend(format!("\"{}\":[", R::FIELD).bytes());
+        Self::new(JSON, Content::Pieces(Box::new(JsonRows { head, rows })))
+    }
+
+    /// The whole body, made on this thread.
+    pub fn into_bytes(self) -> Vec<u8> {
+        match self.content {
+            Content::Whole(body) => body,
+            Content::Pieces(pieces) => {
+                let mut body = Vec::new();
+                let failed = (0..pieces.count()).map(|index| pieces.write(index, &mut body)).sum();
+                pieces.finish(failed, &mut body);
+                body
+            }
+        }
+    }
+}
+
+pub fn write_json(out: &mut Vec<u8>, value: &impl Serialize) {
+    serde_json::to_writer(out, value).expect("replies have string keys, and a Vec takes every write");
+}
+
+/// Appends an object's fields without its braces, each followed by a comma.
+fn append_fields(out: &mut Vec<u8>, object: &impl Serialize) {
+    let start = out.len();
+    write_json(out, object);
+    out.remove(start);
+    out.pop();
+    out.extend((out.len() > start).then_some(b','));
+}
+
+/// How the rows divide into pieces of a few hundred kilobytes.
+pub fn piece_count(rows: &impl Rows) -> usize {
+    rows.count().div_ceil(rows_in_piece(rows)).max(1)
+}
+
+/// The rows of one piece.
+pub fn piece(rows: &impl Rows, index: usize) -> Range<usize> {
+    index * rows_in_piece(rows)..rows.count().min((index + 1) * rows_in_piece(rows))
+}
+
+fn rows_in_piece(rows: &impl Rows) -> usize {
+    1536_usize.div_ceil(rows.breadth())
+}
+
+struct JsonRows<R> {
+    head: Vec<u8>,
+    rows: R,
+}
+
+impl<R: Rows> Pieces for JsonRows<R> {
+    fn count(&self) -> usize {
+        piece_count(&self.rows)
+    }
+
+    fn write(&self, index: usize, out: &mut Vec<u8>) -> usize {
+        let (range, mut failed) = (piece(&self.rows, index), 0);
+        out.reserve(320 * range.len());
+        if index == 0 {
+            out.extend_from_slice(&self.head);
+        }
+        for (row, place) in self.rows.rows(range.clone()).zip(range) {
+            out.extend((place > 0).then_some(b','));
+            write_json(out, &row);
+            failed += usize::from(R::failed(&row));
+        }
+        failed
+    }
+
+    fn finish(&self, failed: usize, out: &mut Vec<u8>) {
+        out.extend(if R::FALLIBLE { format!("],\"failed\":{failed}}}\n") } else { "]}\n".into() }.bytes());
+    }
+}
+
+/// A large body in slices, so that it too is compressed on every core and sent against the clock.
+impl Pieces for Vec<u8> {
+    fn count(&self) -> usize {
+        self.len().div_ceil(SLICE).max(1)
+    }
+
+    fn write(&self, index: usize, out: &mut Vec<u8>) -> usize {
+        out.extend_from_slice(self.chunks(SLICE).nth(index).unwrap_or_default());
+        0
+    }
+}
+
+const SLICE: usize = 1 << 19;
