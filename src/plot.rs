@@ -57,7 +57,7 @@ fn rounded(value: f64) -> String {
 /// The library escapes XML, but lets control characters through and reads `$…$` as mathematics.
 fn legend(series: &Series) -> String {
     let printable = |symbol: char| {
-        if symbol.is_control() || symbol >= '\u{FFFE}' && symbol <= '\u{FFFF}' { ' ' } else { symbol }
+        if symbol.is_control() || matches!(symbol, '\u{FFFE}' | '\u{FFFF}') { ' ' } else { symbol }
     };
     let mut name: String = series.name.chars().take(40).map(printable).collect();
     name.extend(series.name.chars().nth(40).map(|_| '…'));

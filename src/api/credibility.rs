@@ -11,7 +11,7 @@ use super::parameters::Parameter;
 use super::schemas::merged;
 use super::spec::{Body, Description, Output};
 use super::{Api, Job};
-use crate::decode::Query;
+use crate::decode::{Long, Query, json, json_with};
 use crate::problem::Problem;
 use crate::reply::Reply;
 use crate::table::{self, Line, Numbers, Options, Report, Table, Tabular, Wanted};
@@ -39,7 +39,9 @@ impl Api {
             section.json::<BuhlmannReply>(),
         );
         section.mount::<BuhlmannRequest>("buhlmann", summary, example, reply, |body, _, context| {
-            Job::of(body, context, |request, context| Ok(Reply::json(&buhlmann(&request, context)?)))
+            Ok(Job::of(json(&body, context)?, |request, context| {
+                Ok(Reply::json(&buhlmann(&request, context)?))
+            }))
         });
         let rows: Value = FLEETS
             .iter()
@@ -55,9 +57,11 @@ impl Api {
             json!({ "rows": rows }),
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| {
+                let request =
+                    json_with(Long("rows", |request: &mut StraubRequest| &mut request.rows), &body, context)?;
+                Ok(Job::of(request, |request, context| {
                     Ok(Reply::rows(buhlmann_straub(&request, context)?, &Absent {}))
-                })
+                }))
             },
         );
         let rows: Value = FLEETS.iter().map(|(key, time, value, weight)| json!({ "key": [key], "time": time, "value": value, "weight": weight })).collect();
@@ -71,9 +75,14 @@ impl Api {
             json!({ "predict_at": 2027, "rows": rows }),
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| {
+                let request = json_with(
+                    Long("rows", |request: &mut RegressionRequest| &mut request.rows),
+                    &body,
+                    context,
+                )?;
+                Ok(Job::of(request, |request, context| {
                     Ok(Reply::rows(regression(&request, context)?, &Absent {}))
-                })
+                }))
             },
         );
         section.mount_experience_table();
@@ -88,7 +97,9 @@ impl Api {
             example,
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, _| Ok(Reply::json(&limited_fluctuation(&request)?)))
+                Ok(Job::of(json(&body, context)?, |request, _| {
+                    Ok(Reply::json(&limited_fluctuation(&request)?))
+                }))
             },
         );
 
@@ -103,7 +114,9 @@ impl Api {
             example,
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| Ok(Reply::json(&bonus_malus(&request, context)?)))
+                Ok(Job::of(json(&body, context)?, |request, context| {
+                    Ok(Reply::json(&bonus_malus(&request, context)?))
+                }))
             },
         );
 
@@ -125,7 +138,9 @@ impl Api {
             example,
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| Ok(Reply::json(&aggregate(&request, context)?)))
+                Ok(Job::of(json(&body, context)?, |request, context| {
+                    Ok(Reply::json(&aggregate(&request, context)?))
+                }))
             },
         );
     }

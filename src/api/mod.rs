@@ -10,12 +10,11 @@ mod schemas;
 mod spec;
 
 use conjugate_core::{Context, Workload};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use self::catalogue::Catalogue;
 use self::schemas::Schemas;
-use crate::decode::{self, Query};
+use crate::decode::Query;
 use crate::problem::Problem;
 use crate::reply::Reply;
 
@@ -54,14 +53,12 @@ pub struct Job {
 }
 
 impl Job {
-    /// The job of running `operation` on a JSON body.
-    fn of<R: DeserializeOwned + Workload + Send + 'static>(
-        body: Vec<u8>,
-        context: &Context,
+    /// The job of running `operation` on a request.
+    fn of<R: Workload + Send + 'static>(
+        request: R,
         operation: fn(R, &Context) -> conjugate_core::Result<Reply>,
-    ) -> Result<Self, Problem> {
-        let request: R = decode::json(&body, context)?;
-        Ok(Self { work: request.work(), run: Box::new(move |context| Ok(operation(request, context)?)) })
+    ) -> Self {
+        Self { work: request.work(), run: Box::new(move |context| Ok(operation(request, context)?)) }
     }
 }
 

@@ -12,6 +12,7 @@ use super::catalogue::Listing;
 use super::examples::Examples;
 use super::spec::{Body, Description, Output};
 use super::{Api, Job, Prepare};
+use crate::decode::{Long, json, json_with};
 use crate::plot;
 use crate::reply::{Content, Reply, SVG};
 
@@ -72,7 +73,9 @@ impl Visitor for Api {
             pair.json::<UpdateReply<P>>(),
         );
         pair.mount::<UpdateRequest<P>>("update", summary, examples.update(), reply, |body, _, context| {
-            Job::of(body, context, |request, context| Ok(Reply::json(&update::<P>(&request, context)?)))
+            Ok(Job::of(json(&body, context)?, |request, context| {
+                Ok(Reply::json(&update::<P>(&request, context)?))
+            }))
         });
         let summary = "Draw the prior, the posterior and the predictive";
         pair.mount::<UpdateRequest<P>>(
@@ -81,10 +84,9 @@ impl Visitor for Api {
             examples.update(),
             Output::Svg,
             |body, _, context| {
-                Job::of(body, context, |request, context| {
+                Ok(with_drawing(Job::of(json(&body, context)?, |request, context| {
                     Ok(drawn(&operation::plot::<P>(&request, context)?))
-                })
-                .map(with_drawing)
+                })))
             },
         );
         let reply = pair.rows::<Batch<P>>("BatchReply", "A result or an error for each row.");
@@ -94,9 +96,14 @@ impl Visitor for Api {
             examples.batch(),
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| {
+                let request = json_with(
+                    Long("rows", |request: &mut BatchRequest<P>| &mut request.rows),
+                    &body,
+                    context,
+                )?;
+                Ok(Job::of(request, |request, context| {
                     Ok(Reply::rows(batch::<P>(request, context)?, &Absent {}))
-                })
+                }))
             },
         );
         let reply = pair.json::<FitReply<P>>();
@@ -106,7 +113,9 @@ impl Visitor for Api {
             examples.fit(),
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| Ok(Reply::json(&fit::<P>(&request, context)?)))
+                Ok(Job::of(json(&body, context)?, |request, context| {
+                    Ok(Reply::json(&fit::<P>(&request, context)?))
+                }))
             },
         );
         let (summary, reply) =
@@ -117,9 +126,9 @@ impl Visitor for Api {
             examples.update(),
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| {
+                Ok(Job::of(json(&body, context)?, |request, context| {
                     Ok(Reply::json(&sensitivity::<P>(&request, context)?))
-                })
+                }))
             },
         );
         let summary = "Draw the posterior under each prior";
@@ -129,10 +138,9 @@ impl Visitor for Api {
             examples.update(),
             Output::Svg,
             |body, _, context| {
-                Job::of(body, context, |request, context| {
+                Ok(with_drawing(Job::of(json(&body, context)?, |request, context| {
                     Ok(drawn(&sensitivity_plot::<P>(&request, context)?))
-                })
-                .map(with_drawing)
+                })))
             },
         );
         let reply = pair.json::<MixtureReply<P>>();
@@ -142,7 +150,9 @@ impl Visitor for Api {
             examples.mixture(),
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| Ok(Reply::json(&mixture::<P>(&request, context)?)))
+                Ok(Job::of(json(&body, context)?, |request, context| {
+                    Ok(Reply::json(&mixture::<P>(&request, context)?))
+                }))
             },
         );
         let (summary, reply) = (
@@ -155,9 +165,14 @@ impl Visitor for Api {
             examples.sequence(),
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| {
+                let request = json_with(
+                    Long("periods", |request: &mut SequenceRequest<P>| &mut request.periods),
+                    &body,
+                    context,
+                )?;
+                Ok(Job::of(request, |request, context| {
                     Ok(Reply::rows(sequence::<P>(request, context)?, &Absent {}))
-                })
+                }))
             },
         );
     }
@@ -168,7 +183,9 @@ impl Visitor for Api {
         let mut pair = Section { api: self, group: P::ENTRY.name, suffix: format!("_{}", P::name()) };
         let (summary, reply) = ("Which arm is best, and by how much", pair.json::<CompareReply<P>>());
         pair.mount::<CompareRequest<P>>("compare", summary, examples.compare(), reply, |body, _, context| {
-            Job::of(body, context, |request, context| Ok(Reply::json(&compare::<P>(&request, context)?)))
+            Ok(Job::of(json(&body, context)?, |request, context| {
+                Ok(Reply::json(&compare::<P>(&request, context)?))
+            }))
         });
         pair.mount_portfolio::<P>(&examples);
     }
@@ -192,7 +209,9 @@ impl Api {
             example,
             reply,
             |body, _, context| {
-                Job::of(body, context, |request, context| Ok(Reply::json(&elicit::<F>(&request, context)?)))
+                Ok(Job::of(json(&body, context)?, |request, context| {
+                    Ok(Reply::json(&elicit::<F>(&request, context)?))
+                }))
             },
         );
     }

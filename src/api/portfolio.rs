@@ -189,17 +189,17 @@ impl<P: Scalar> Tabular for Portfolio<P> {
             result.map(|result| result.rated).unwrap_or_default(),
         );
         line.key(group.key);
-        group
-            .totals
-            .cells()
-            .into_iter()
-            .chain(posterior.unwrap_or(&blank).cells())
-            .for_each(|(_, value)| line.number(value));
-        figures
-            .cells()
-            .into_iter()
-            .filter(|(name, _)| *name != "prob_above" || self.has_threshold())
-            .for_each(|(_, value)| line.number(value));
+        for (_, value) in group.totals.cells() {
+            line.number(value);
+        }
+        for (_, value) in posterior.unwrap_or(&blank).cells() {
+            line.number(value);
+        }
+        for (name, value) in figures.cells() {
+            if self.has_threshold() || name != "prob_above" {
+                line.number(value);
+            }
+        }
         line.text(group.error.as_ref().map_or("", |error| &error.message));
     }
 }

@@ -1,28 +1,47 @@
 //! From a body or a query to a typed request, or to an error that names the field.
 
 mod fault;
+mod long;
 mod query;
 mod strict;
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use conjugate_core::{Code, Context, Error};
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny};
 
 pub use self::fault::unknown;
+pub use self::long::Long;
 pub use self::query::Query;
 use self::strict::{Shared, Strict};
 use crate::problem::Problem;
 
-/// Reads a JSON body: UTF-8, or whatever its byte-order mark says.
+/// Reads a JSON body.
 pub fn json<T: DeserializeOwned>(body: &[u8], context: &Context) -> Result<T, Problem> {
+    parse(&text(body)?, context)
+}
+
+/// Reads a JSON body that may have very many rows.
+pub fn json_with<T: DeserializeOwned, Row: DeserializeOwned + Send>(
+    rows: Long<T, Row>,
+    body: &[u8],
+    context: &Context,
+) -> Result<T, Problem> {
+    let text = text(body)?;
+    rows.read(&text, context).map_or_else(|| parse(&text, context), Ok)
+}
+
+/// A body as text: UTF-8, or whatever its byte-order mark says.
+fn text(body: &[u8]) -> Result<Cow<'_, str>, Problem> {
     let (text, _, garbled) = encoding_rs::UTF_8.decode(body);
-    if garbled {
-        let detail = "the body is not UTF-8, nor UTF-16 with a byte-order mark; if it is gzip, send `Content-Encoding: gzip`";
-        return Err(Problem::malformed(detail.into()));
-    }
-    let mut reader = serde_json::Deserializer::from_str(&text);
-    let request = strictly(&mut reader, context).map_err(|error| refusal(error, &text))?;
+    let detail = "the body is not UTF-8, nor UTF-16 with a byte-order mark; if it is gzip, send `Content-Encoding: gzip`";
+    if garbled { Err(Problem::malformed(detail.into())) } else { Ok(text) }
+}
+
+fn parse<T: DeserializeOwned>(text: &str, context: &Context) -> Result<T, Problem> {
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let request = strictly(&mut reader, context).map_err(|error| refusal(error, text))?;
     reader.end().map(|()| request).map_err(|error| not_json(&error))
 }
 

@@ -58,15 +58,21 @@ pub fn read<T>(
     };
     let (mut record, mut last) = (StringRecord::new(), (StringRecord::new(), Numbers::default()));
     let (mut counted, mut line) = (0, 0);
+    let has_lone_returns = chunk.lines != memchr::memchr_iter(b'\n', bytes).count();
     while records.read_record(&mut record).unwrap_or(false) {
         if record.as_slice().trim_start().is_empty() {
             continue;
         }
-        // The reader's own count misses lone CRs, and its offset may be that of blank lines before the record.
-        let start = record.position().map_or(0, |position| position.byte() as usize);
-        let start = start + bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        line += split::lines(&bytes[counted..start]);
-        counted = start;
+        // The reader's position is before any blank lines, and its own count of lines misses lone CRs.
+        let (start, feeds) =
+            record.position().map_or((0, 0), |at| (at.byte() as usize, at.line() as usize - 1));
+        let skipped = bytes[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
+        if has_lone_returns {
+            let start = start + skipped.count();
+            (line, counted) = (line + split::lines(&bytes[counted..start]), start);
+        } else {
+            line = feeds + skipped.filter(|&&byte| byte == b'\n').count();
+        }
         match numbers(&record, line, header, marks, &mut chunk)
             .and_then(|numbers| Ok((check(&numbers)?, numbers)))
         {

@@ -106,7 +106,7 @@ impl Header {
         let top = &text[..text.floor_char_boundary(SEARCHED.1)];
         let stated = top.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         let stated = delimiter.or(stated.filter(|&byte| can_delimit(byte))).map(|byte| [byte]);
-        let mut best: Option<((usize, usize, bool), u8, csv::StringRecord, usize)> = None;
+        let (mut best, mut best_score) = (None, (0, 0, false));
         // A tab comes first so that it is what a single column gets, which leaves its decimal commas whole.
         for &delimiter in stated.as_ref().map_or(&b"\t,;|"[..], |stated| stated) {
             let (mut records, mut record) = (reader(top, delimiter), csv::StringRecord::new());
@@ -120,8 +120,9 @@ impl Header {
                     .rfind(|&index| !trimmed(&record[index]).is_empty())
                     .map_or(0, |last| last + 1);
                 let score = (found, width, record.len() > 1 && found > 0);
-                if width > 0 && best.as_ref().is_none_or(|(best, ..)| score > *best) {
-                    best = Some((score, delimiter, record.clone(), records.position().byte() as usize));
+                if width > 0 && score > best_score {
+                    best_score = score;
+                    best = Some((delimiter, record.clone(), records.position().byte() as usize));
                 }
                 // Further down, a line of data might be wider than a header that has everything.
                 if found == names.len() && found > 0 {
@@ -129,7 +130,7 @@ impl Header {
                 }
             }
         }
-        let (_, delimiter, record, end) =
+        let (delimiter, record, end) =
             best.ok_or_else(|| Error::invalid("the body is empty but must be a CSV table with a header"))?;
         let mut names: Vec<String> = record.iter().map(|cell| trimmed(cell).into()).collect();
         while names.pop_if(|name| name.is_empty()).is_some() {}

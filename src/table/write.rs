@@ -3,10 +3,9 @@
 use axum::http::{HeaderName, HeaderValue};
 use conjugate_core::Rows;
 use conjugate_core::data::Key;
-use csv::ByteRecord;
 
 use super::{Format, Report};
-use crate::reply::{CSV, Content, Pieces, Reply, piece, piece_count};
+use crate::reply::{CSV, Content, Pieces, Reply, Writer, piece, piece_count};
 
 /// Rows that fit on a line each.
 pub trait Tabular: Rows + 'static {
@@ -17,29 +16,34 @@ pub trait Tabular: Rows + 'static {
     fn fill(&self, row: &Self::Row<'_>, line: &mut Line);
 }
 
-/// The cells of one line.
-#[derive(Default)]
-pub struct Line(ByteRecord);
+/// Writes the cells of a line. Only text can need quotes, so numbers go straight to the buffer.
+pub struct Line<'a>(Writer<'a>);
 
-impl Line {
+impl Line<'_> {
     pub fn key(&mut self, key: Key) {
         key.parts().for_each(|part| self.text(part));
     }
 
     /// Text that a spreadsheet would run as a formula gets a leading apostrophe.
     pub fn text(&mut self, text: &str) {
-        let is_number = || text.parse::<f64>().is_ok_and(f64::is_finite);
-        match text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number() {
-            true => self.0.push_field(format!("'{text}").as_bytes()),
-            false => self.0.push_field(text.as_bytes()),
+        let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+            && !text.parse::<f64>().is_ok_and(f64::is_finite);
+        let guard = if is_formula { "'" } else { "" };
+        // A spreadsheet may split at a semicolon or a tab, and run what follows.
+        if is_formula || text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t')) {
+            self.0.out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
+        } else {
+            self.0.out.extend_from_slice(text.as_bytes());
         }
+        self.0.out.push(b',');
     }
 
     /// A number, or an empty cell for a `null`.
     pub fn number(&mut self, number: Option<f64>) {
-        let mut digits = zmij::Buffer::new();
-        let text = number.map_or("", |number| digits.format(number));
-        self.0.push_field(text.strip_suffix(".0").unwrap_or(text).as_bytes());
+        if let Some(number) = number {
+            self.0.number(number);
+        }
+        self.0.out.push(b',');
     }
 }
 
@@ -54,20 +58,16 @@ impl<R: Tabular> Pieces for CsvRows<R> {
     }
 
     fn write(&self, index: usize, out: &mut Vec<u8>) -> usize {
-        let (range, mut line) = (piece(&self.rows, index), Line::default());
+        let range = piece(&self.rows, index);
         out.reserve(256 * range.len());
-        let mut writer = csv::Writer::from_writer(out);
-        let mut end = |line: &mut Line| {
-            writer.write_byte_record(&line.0).expect("lines are of one length, and a Vec takes every write");
-            line.0.clear();
-        };
+        let mut line = Line(Writer::new(out));
         if index == 0 {
             self.names.iter().for_each(|name| line.text(name));
-            end(&mut line);
+            line.0.close(b'\n');
         }
         for row in self.rows.rows(range) {
             self.rows.fill(&row, &mut line);
-            end(&mut line);
+            line.0.close(b'\n');
         }
         0
     }

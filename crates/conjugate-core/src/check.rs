@@ -13,6 +13,7 @@ fn refuse(code: Code, field: &str, value: f64, rule: impl Display) -> Error {
 }
 
 /// `value`, if it is finite and `holds`.
+#[inline]
 pub fn that(field: &str, value: f64, holds: bool, rule: impl Display) -> Result<f64> {
     match (value.is_finite(), holds) {
         // Adding zero turns -0 into 0.
@@ -22,14 +23,17 @@ pub fn that(field: &str, value: f64, holds: bool, rule: impl Display) -> Result<
     }
 }
 
+#[inline]
 pub fn finite(field: &str, value: f64) -> Result<f64> {
     that(field, value, true, "")
 }
 
+#[inline]
 pub fn positive(field: &str, value: f64) -> Result<f64> {
     that(field, value, value > 0.0, "above 0")
 }
 
+#[inline]
 pub fn non_negative(field: &str, value: f64) -> Result<f64> {
     that(field, value, value >= 0.0, "0 or more")
 }
@@ -44,15 +48,18 @@ pub fn probability(field: &str, value: f64) -> Result<f64> {
 }
 
 /// `value`, if it is within what can be answered accurately.
+#[inline]
 pub fn in_range(field: &str, value: f64, holds: bool, rule: impl Display) -> Result<f64> {
     if holds { Ok(value) } else { Err(refuse(Code::OutOfRange, field, value, rule)) }
 }
 
+#[inline]
 pub fn shape(field: &str, value: f64) -> Result<f64> {
     in_range(field, positive(field, value)?, SHAPES.contains(&value), "from 1e-6 to 1e12")
 }
 
 /// A rate, scale or variance, whose reciprocal must keep its digits too.
+#[inline]
 pub fn scale(field: &str, value: f64) -> Result<f64> {
     in_range(field, positive(field, value)?, (1e-307..=1e307).contains(&value), "from 1e-307 to 1e307")
 }

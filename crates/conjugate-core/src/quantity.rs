@@ -37,6 +37,7 @@ impl Quantity {
     }
 
     /// The value, if it exists and fits a double.
+    #[inline]
     pub fn value(self) -> Option<f64> {
         match self {
             Self::Finite(value) if value.is_finite() => Some(value),
@@ -45,6 +46,7 @@ impl Quantity {
     }
 
     /// As [`Quantity::value`], but a NaN is an error and never a quiet `None`.
+    #[inline]
     pub(crate) fn checked(self) -> Result<Option<f64>, Unsolved> {
         match self {
             Self::Finite(value) if value.is_nan() => Err(Unsolved),

@@ -27,6 +27,7 @@ impl Observations for EventColumns {
         [List::Numbers(&self.events), List::Numbers(list(&self.exposure)), List::NONE, List::NONE]
     }
 
+    #[inline]
     fn line([events, exposure, ..]: Values) -> Result<Self::Line> {
         Ok((check::required("events", events)?, exposure.unwrap_or(1.0)))
     }
@@ -51,6 +52,7 @@ impl Observations for TrialColumns {
         [List::Numbers(&self.successes), List::Numbers(list(&self.trials)), List::NONE, List::NONE]
     }
 
+    #[inline]
     fn line([successes, trials, ..]: Values) -> Result<Self::Line> {
         Ok((check::required("successes", successes)?, trials.unwrap_or(1.0)))
     }
@@ -73,6 +75,7 @@ impl Observations for CountColumns {
         [List::Numbers(&self.counts), List::NONE, List::NONE, List::NONE]
     }
 
+    #[inline]
     fn line([count, ..]: Values) -> Result<f64> {
         check::non_negative("counts", check::required("counts", count)?)
     }
@@ -95,6 +98,7 @@ impl Observations for ValueColumns {
         [List::Numbers(&self.values), List::NONE, List::NONE, List::NONE]
     }
 
+    #[inline]
     fn line([value, ..]: Values) -> Result<f64> {
         check::finite("values", check::required("values", value)?)
     }
@@ -119,6 +123,7 @@ impl Observations for WeightedColumns {
         [List::Numbers(&self.values), List::Numbers(list(&self.weights)), List::NONE, List::NONE]
     }
 
+    #[inline]
     fn line(values: Values) -> Result<Self::Line> {
         Ok((ValueColumns::line(values)?, check::non_negative("weights", values[1].unwrap_or(1.0))?))
     }
@@ -157,6 +162,7 @@ impl Observations for LossColumns {
         ]
     }
 
+    #[inline]
     fn line([value, flag, limit, deductible]: Values) -> Result<Loss> {
         let value = check::non_negative("values", check::required("values", value)?)?;
         let floor = check::non_negative("truncated_at", deductible.unwrap_or(0.0))?;
@@ -201,6 +207,7 @@ impl Observations for Absent {
         [List::NONE; MOST_COLUMNS]
     }
 
+    #[inline]
     fn line(_: Values) -> Result<()> {
         Ok(())
     }

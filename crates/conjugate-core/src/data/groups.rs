@@ -46,6 +46,7 @@ pub struct Keys {
 
 impl Keys {
     /// Adds a key with these parts, each of which is UTF-8.
+    #[inline]
     pub fn push<'a>(&mut self, parts: impl IntoIterator<Item = &'a [u8]>) {
         for part in parts {
             self.bytes.extend_from_slice(part);
@@ -63,6 +64,7 @@ impl Keys {
     }
 
     /// The key added at `index`.
+    #[inline]
     pub fn get(&self, index: usize) -> Key<'_> {
         Key(&self.bytes[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]])
     }

@@ -39,6 +39,7 @@ impl Sums {
 }
 
 impl Tally for Sums {
+    #[inline]
     fn merge(&mut self, other: &Self) -> Result<()> {
         self.units.merge(other.units);
         self.amount.merge(other.amount);
@@ -49,10 +50,12 @@ impl Tally for Sums {
         Self { units: self.units.times(weight), amount: self.amount.times(weight) }
     }
 
+    #[inline]
     fn is_finite(&self) -> bool {
         self.units().is_finite() && self.amount().is_finite()
     }
 
+    #[inline]
     fn experience(&self) -> Experience {
         Experience::of_total(self.units(), self.amount())
     }
@@ -71,6 +74,7 @@ pub struct EventTotals {
 impl Totals for EventTotals {
     type Tally = Sums;
 
+    #[inline]
     fn read(&self) -> Result<Sums> {
         let (events, exposure) =
             (check::non_negative("events", self.events)?, check::non_negative("exposure", self.exposure)?);
@@ -78,6 +82,7 @@ impl Totals for EventTotals {
         Ok(Sums::new(exposure, events))
     }
 
+    #[inline]
     fn write(tally: &Sums) -> Self {
         Self { events: tally.amount(), exposure: tally.units() }
     }
@@ -102,6 +107,7 @@ pub struct TrialTotals {
 impl Totals for TrialTotals {
     type Tally = Sums;
 
+    #[inline]
     fn read(&self) -> Result<Sums> {
         let (successes, trials) =
             (check::non_negative("successes", self.successes)?, check::non_negative("trials", self.trials)?);
@@ -114,6 +120,7 @@ impl Totals for TrialTotals {
         Ok(Sums::new(trials, successes))
     }
 
+    #[inline]
     fn write(tally: &Sums) -> Self {
         Self { successes: tally.amount(), trials: tally.units() }
     }
@@ -138,10 +145,12 @@ pub struct SumTotals {
 impl Totals for SumTotals {
     type Tally = Sums;
 
+    #[inline]
     fn read(&self) -> Result<Sums> {
         Ok(Sums::new(check::non_negative("n", self.n)?, check::non_negative("sum", self.sum)?))
     }
 
+    #[inline]
     fn write(tally: &Sums) -> Self {
         Self { n: tally.units(), sum: tally.amount() }
     }

@@ -18,6 +18,7 @@ pub struct Beta {
 
 impl Beta {
     /// Checks the parameters.
+    #[inline]
     pub fn new(alpha: f64, beta: f64) -> Result<Self> {
         Ok(Self { alpha: check::shape("alpha", alpha)?, beta: check::shape("beta", beta)? })
     }
@@ -43,6 +44,7 @@ impl Beta {
 }
 
 impl Distribution for Beta {
+    #[inline]
     fn moments(&self) -> Moments {
         let (mean, n) = (Probability::share(self.alpha, self.beta), self.alpha + self.beta);
         Moments::scaled(mean.p, mean.p * mean.q / (n + 1.0), 1.0)

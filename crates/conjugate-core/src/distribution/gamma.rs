@@ -19,6 +19,7 @@ pub struct Gamma {
 
 impl Gamma {
     /// Checks the parameters.
+    #[inline]
     pub fn new(shape: f64, rate: f64) -> Result<Self> {
         Ok(Self { shape: check::shape("shape", shape)?, rate: check::scale("rate", rate)? })
     }
@@ -40,6 +41,7 @@ impl Gamma {
 }
 
 impl Distribution for Gamma {
+    #[inline]
     fn moments(&self) -> Moments {
         Moments::scaled(self.shape / self.rate, self.shape, 1.0 / self.rate)
     }

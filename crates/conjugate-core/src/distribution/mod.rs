@@ -66,6 +66,7 @@ impl Moments {
         Self { mean: Quantity::Infinite, variance: Quantity::Infinite, sd: Quantity::Infinite };
 
     /// Moments whose variance is `relative` times the square of `scale`.
+    #[inline]
     fn scaled(mean: impl Into<Quantity>, relative: impl Into<Quantity>, scale: f64) -> Self {
         let relative = relative.into();
         Self {

@@ -51,7 +51,7 @@ impl Memo {
         if let Some((_, ends)) = slot.filter(|(known, _)| *known == shape) {
             return Ok(ends);
         }
-        let ends = (gamma::quantile(shape, level.lower)?, gamma::quantile(shape, level.lower.flip())?);
+        let ends = gamma::interval(shape, level.lower)?;
         *slot = Some((shape, ends));
         Ok(ends)
     }

@@ -197,7 +197,7 @@ pub fn climb<S: Surface>(
         if turn == starts.len() && best.is_some() {
             break;
         }
-        let summit = maximise(&exact, profile[start].point.clone(), &bounds, (1e-6, 100))?;
+        let summit = maximise(&exact, profile[start].point.clone(), &bounds, (1e-9, 100))?;
         if summit.point[0] < ceiling && beats(&summit, best.as_ref().unwrap_or(&limit)) {
             best = Some(summit);
         }

@@ -25,6 +25,7 @@ pub struct Term {
 
 impl Term {
     /// `ln_mean` is ln(a/b).
+    #[inline]
     pub fn new((a, b, ln_mean): (f64, f64, f64), [y, e]: [f64; 2]) -> Self {
         let (rising, (first, second)) =
             if y == 0.0 { Default::default() } else { (ln_rising_excess(a, y), ln_rising_slopes(a, y)) };

@@ -69,8 +69,11 @@ impl Surface for Joint {
     }
 }
 
-/// The spread of the risks' means, each risk's own squares as a gamma likelihood, and their pooled variance.
-fn pooled(sample: &Sample<Kernel>) -> Result<(Between, Vec<([f64; 2], f64)>, f64)> {
+/// A risk's own squares as a gamma likelihood, with its number of risks.
+type Squares = ([f64; 2], f64);
+
+/// The spread of the risks' means, each risk's own squares, and their pooled variance.
+fn pooled(sample: &Sample<Kernel>) -> Result<(Between, Vec<Squares>, f64)> {
     let repeated = sample.rows.iter().filter(|(row, _)| row.kappa > 1.0);
     let within: Vec<_> = repeated.map(|(row, risks)| ([row.shape - 0.5, row.scale], *risks)).collect();
     let [freedom, squares] = [0, 1].map(|part| Sum::of(within.iter().map(|(row, risks)| risks * row[part])));

@@ -108,7 +108,9 @@ pub fn quantile(kernel: &BetaKernel, target: Target) -> Solved<Wide> {
 /// The odds that a gamma quantile `g` of shape a implies when b is the larger shape (Wise 1950).
 pub fn from_gamma_limit(a: f64, b: f64, g: f64) -> f64 {
     let inverse = 1.0 / (b + 0.5 * (a - 1.0));
-    (g * inverse * (1.0 + (a - 1.0) * (a + 1.0 + g) * inverse * inverse / 24.0)).exp_m1()
+    let ln_1p = g * inverse * (1.0 + (a - 1.0) * (a + 1.0 + g) * inverse * inverse / 24.0);
+    // A guess needs few digits, and `exp_m1` is slow.
+    if ln_1p < 1e-8 { ln_1p } else { ln_1p.exp() - 1.0 }
 }
 
 /// The odds of the quantile with these tails, starting from `guess`.

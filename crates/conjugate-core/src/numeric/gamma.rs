@@ -19,24 +19,60 @@ pub fn tails(a: f64, x: Wide) -> Probability {
 }
 
 /// The quantile.
-///
-/// Temme's expansion (1992) in η = z/√a is exact to rounding for a ≥ 12 and |η| ≤ 1, with no iteration.
 pub fn quantile(a: f64, target: Target) -> Solved<Wide> {
-    let eta = target.z / a.sqrt();
-    if a >= 12.0 && eta.abs() <= 1.0 {
-        let ratio =
-            if a >= 100.0 && eta.abs() <= 0.3 { temme::<15, 8>(a, eta) } else { temme::<24, 10>(a, eta) };
-        return Ok(Wide::Plain(a * ratio));
+    match expansion(a, target.z) {
+        (true, [x, _]) => Ok(Wide::Plain(x)),
+        (false, [x, _]) => refine(&GammaKernel::new(a), target, x),
     }
-    let guess = match guess(a, target) {
+}
+
+/// The quantiles at `lower` and at the same mass in the other tail, for little more than the cost of one.
+pub fn interval(a: f64, lower: Target) -> Solved<(Wide, Wide)> {
+    match expansion(a, lower.z) {
+        (true, [low, high]) => Ok((Wide::Plain(low), Wide::Plain(high))),
+        (false, [low, high]) => {
+            let kernel = GammaKernel::new(a);
+            Ok((refine(&kernel, lower, low)?, refine(&kernel, lower.flip(), high)?))
+        }
+    }
+}
+
+/// Temme's expansion (1992) in η = z/√a, at z and −z, and whether it is exact to rounding: for a ≥ 12 and |η| ≤ 1.
+fn expansion(a: f64, z: f64) -> (bool, [f64; 2]) {
+    let eta = z / a.sqrt();
+    match eta.abs() {
+        ..=0.3 if a >= 100.0 => (true, temme::<16, 8>(a, eta)),
+        ..=1.0 if a >= 12.0 => (true, temme::<24, 10>(a, eta)),
+        _ => (false, temme::<12, 4>(a, eta)),
+    }
+}
+
+/// The quantiles at η and −η, from the first `ETA` powers of η and `SHAPE` powers of 1/a.
+fn temme<const ETA: usize, const SHAPE: usize>(a: f64, eta: f64) -> [f64; 2] {
+    // The sums over 1/a come first: they do not wait for η, or for each other.
+    let (inverse, mut terms) = (1.0 / a, [0.0; ETA]);
+    for row in RATIO[..SHAPE].iter().rev() {
+        terms.iter_mut().zip(row).for_each(|(term, coefficient)| *term = *term * inverse + coefficient);
+    }
+    let (square, fourth, mut sums) = (eta * eta, (eta * eta) * (eta * eta), [0.0; 4]);
+    for terms in terms.as_chunks::<4>().0.iter().rev() {
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum = *sum * fourth + term);
+    }
+    let (even, odd) = (sums[0] + square * sums[2], sums[1] + square * sums[3]);
+    [a * (even + eta * odd), a * (even - eta * odd)]
+}
+
+/// The quantile, given what the expansion makes of it.
+fn refine(kernel: &GammaKernel, target: Target, expanded: f64) -> Solved<Wide> {
+    let a = kernel.a;
+    let guess = match guess_from(a, target, expanded) {
         Wide::Plain(x) if x > 1e-17 => x,
         exact => return Ok(exact),
     };
-    let kernel = GammaKernel::new(a);
     // An upper tail may be taken as one less the lower where that costs the quantile under 1e-13.
     let by_series = a < 40.0 && (target.tails.p <= 0.5 || target.tails.q >= 0.004 && a >= 0.25);
     let local = |x: f64| {
-        let density = kernel.ln(Wide::Plain(x)).exp();
+        let density = kernel.density(x);
         let tails = if by_series && x < 40.0 {
             Probability::new(density / a * lower_series(a, x, 0.0))
         } else {
@@ -47,23 +83,15 @@ pub fn quantile(a: f64, target: Target) -> Solved<Wide> {
     invert(target.tails, guess, local).map(Wide::Plain)
 }
 
-/// x/a from the first `ETA` powers of η and `SHAPE` powers of 1/a.
-fn temme<const ETA: usize, const SHAPE: usize>(a: f64, eta: f64) -> f64 {
-    let mut by_shape = [0.0; SHAPE];
-    for row in RATIO[..ETA].iter().rev() {
-        for (sum, coefficient) in by_shape.iter_mut().zip(row) {
-            *sum = *sum * eta + coefficient;
-        }
-    }
-    let inverse = 1.0 / a;
-    by_shape.iter().rev().fold(0.0, |sum, coefficient| sum * inverse + coefficient)
-}
-
 /// The quantile to a few digits, and exactly where it is under 1e-17.
 pub(super) fn guess(a: f64, target: Target) -> Wide {
+    guess_from(a, target, temme::<12, 4>(a, target.z / a.sqrt())[0])
+}
+
+fn guess_from(a: f64, target: Target, expanded: f64) -> Wide {
     let eta = target.z / a.sqrt();
-    if a >= 0.45 && (-1.2..2.6).contains(&eta) || a >= 3.0 && eta.abs() < 2.0 {
-        return Wide::Plain(a * temme::<12, 4>(a, eta));
+    if a >= 0.45 && (-1.2..2.6).contains(&eta) || a >= 2.0 && eta.abs() < 1.6 || a >= 3.0 && eta.abs() < 2.0 {
+        return Wide::Plain(expanded);
     }
     if eta < 0.0 || a < 0.45 {
         // The series' leading term, then its next two.

@@ -29,11 +29,14 @@ pub fn stirling_remainder(a: f64) -> f64 {
         -691.0 / 360_360.0,
         1.0 / 156.0,
     ];
-    if a < ASYMPTOTIC {
-        return ln_gamma(a) - (a - 0.5) * a.ln() + a - LN_SQRT_TAU;
+    let series = |inverse: f64| inverse * polynomial(inverse * inverse, &SERIES);
+    if a >= ASYMPTOTIC {
+        return series(1.0 / a);
     }
-    let inverse = 1.0 / a;
-    inverse * polynomial(inverse * inverse, &SERIES)
+    // Γ(a + 10) = Γ(a)·a(a + 1)…(a + 9). A fixed shift has no branch to mispredict.
+    let (b, ends) = (a + 10.0, a * (a + 9.0));
+    let rising = ends * ((ends + 8.0) * (ends + 14.0)) * ((ends + 18.0) * (ends + 20.0));
+    series(1.0 / b) + (a - 0.5) * (b / a).ln() + ((b.powi(10) / rising).ln() - 10.0)
 }
 
 /// a ln(a/m) + m − a, given `excess` = m − a to full precision.
@@ -111,12 +114,13 @@ pub struct GammaKernel {
 impl GammaKernel {
     /// The kernel of shape `a`.
     pub fn new(a: f64) -> Self {
-        let ln_peak = if a < ASYMPTOTIC {
-            a * a.ln() - a - ln_gamma(a)
-        } else {
-            0.5 * a.ln() - LN_SQRT_TAU - stirling_remainder(a)
-        };
-        Self { a, ln_peak }
+        Self { a, ln_peak: 0.5 * a.ln() - LN_SQRT_TAU - stirling_remainder(a) }
+    }
+
+    /// Its value at `x`. A small shape has no large terms to cancel, and is spared the deviance.
+    pub fn density(&self, x: f64) -> f64 {
+        let a = self.a;
+        if a < 12.0 { self.ln_peak + (a * (x / a).ln() + (a - x)) } else { self.ln(Wide::Plain(x)) }.exp()
     }
 
     /// Its logarithm at `x`.

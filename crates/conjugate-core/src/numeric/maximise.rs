@@ -99,7 +99,7 @@ pub fn maximise<E: From<Unsolved>>(
         let (step, concave) = solved.ok_or(Unsolved)?;
         let reach = step.iter().fold(0.0, |reach, step| step.abs().max(reach));
         let gain = 0.5 * step.iter().zip(&taylor.gradient).map(|(step, slope)| step * slope).sum::<f64>();
-        if concave && reach < tolerance || gain < 1e-6 * taylor.noise() && reach < 0.5 {
+        if concave && reach < tolerance || gain < 1e-9 * taylor.noise() && reach < 0.5 {
             taylor.value += gain;
             return Ok(Summit { point: moved(&point, &step, 1.0), taylor, converged: true });
         }

@@ -50,8 +50,14 @@ pub struct Plan<P: Scalar> {
 impl<T: Tally> Risk<T> {
     /// Adds a line to its risk; `first` says that it starts one.
     pub fn add(&mut self, line: &Self, first: bool) -> Result<()> {
-        let rule = format_args!("{}, as on the other lines with this key", Shown(self.risks));
-        self.risks = check::that("risks", line.risks, first || line.risks == self.risks, rule)?;
+        if !first && line.risks != self.risks {
+            let (seen, earlier) = (Shown(line.risks), Shown(self.risks));
+            return Err(Error::invalid(format!(
+                "`risks` is {seen} but must be {earlier}, as on the other lines with this key"
+            ))
+            .at("risks"));
+        }
+        self.risks = line.risks;
         self.tally.merge(&line.tally)
     }
 }

@@ -40,11 +40,13 @@ impl Rater {
     }
 
     /// Rates one risk. Keep `memo` from one to the next, with this rater only.
+    #[inline]
     pub fn rate<P: Margins>(&self, update: &Update<P>, memo: &mut Memo) -> Result<Rating<P>> {
         let rated = P::rate(update, |margin| self.figures(margin, memo))?;
         Ok(Rating { posterior: Some(PriorForm::write(&update.posterior)), rated })
     }
 
+    #[inline]
     fn figures<P: Scalar>(&self, update: &Update<P>, memo: &mut Memo) -> Result<Figures> {
         let (parameter, prior) = (update.posterior.parameter()?, update.prior.as_ref());
         let (moments, (lower, upper)) = (parameter.moments(), parameter.interval(&self.level, memo)?);

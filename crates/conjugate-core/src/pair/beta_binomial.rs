@@ -45,6 +45,7 @@ impl Pair for BetaBinomial {
         }
     }
 
+    #[inline]
     fn observe(_: f64, (successes, trials): (f64, f64)) -> Result<Sums> {
         TrialTotals { successes, trials }.read()
     }

@@ -46,6 +46,7 @@ impl Pair for GammaPoisson {
         }
     }
 
+    #[inline]
     fn observe(_: f64, (events, exposure): (f64, f64)) -> Result<Sums> {
         EventTotals { events, exposure }.read()
     }

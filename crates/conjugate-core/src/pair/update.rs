@@ -17,6 +17,7 @@ pub struct Data<'a, P: Pair> {
 
 impl<P: Pair> Data<'_, P> {
     /// Checks the data and adds them up.
+    #[inline(always)]
     pub fn tally(&self, known: f64) -> Result<TallyOf<P>> {
         let tally = match (&self.observations, self.totals) {
             (None, None) => Ok(TallyOf::<P>::default()),
@@ -31,6 +32,7 @@ impl<P: Pair> Data<'_, P> {
     }
 
     /// Updates `prior` with the data.
+    #[inline(always)]
     pub fn update(&self, prior: &Prior<FamilyOf<P>>, known: f64) -> Result<Update<P>> {
         Update::new(prior, known, self.tally(known)?).at(self.field())
     }
@@ -67,6 +69,7 @@ pub struct Update<P: Pair> {
 
 impl<P: Pair> Update<P> {
     /// Applies Bayes' rule.
+    #[inline(always)]
     pub fn new(prior: &Prior<FamilyOf<P>>, known: f64, tally: TallyOf<P>) -> Result<Self> {
         let kernel = match prior {
             Prior::Given(prior) => prior.kernel(),
@@ -85,6 +88,7 @@ impl<P: Pair> Update<P> {
     }
 
     /// The prior as a distribution, unless it is improper.
+    #[inline(always)]
     pub(crate) fn proper(prior: &Prior<FamilyOf<P>>, tally: &TallyOf<P>) -> Result<Option<FamilyOf<P>>> {
         match prior {
             Prior::Given(prior) => Ok(Some(prior.clone())),

@@ -39,6 +39,7 @@ impl PriorForm for BetaPrior {
         Beta::new(check::required("alpha", self.alpha)?, check::required("beta", self.beta)?)
     }
 
+    #[inline]
     fn write(member: &Beta) -> Self {
         Self { alpha: Some(member.alpha), beta: Some(member.beta), preset: None }
     }
@@ -57,6 +58,7 @@ impl Family for Beta {
         [self.alpha, self.beta]
     }
 
+    #[inline]
     fn normalise(kernel: [f64; 2]) -> Result<Option<Self>> {
         if_positive(kernel, Self::new)
     }

@@ -43,6 +43,7 @@ impl PriorForm for GammaPrior {
         Gamma::new(shape, check::either(("rate", self.rate), ("scale", implied))?)
     }
 
+    #[inline]
     fn write(member: &Gamma) -> Self {
         Self {
             shape: Some(member.shape),
@@ -66,6 +67,7 @@ impl Family for Gamma {
         [self.shape, self.rate]
     }
 
+    #[inline]
     fn normalise(kernel: [f64; 2]) -> Result<Option<Self>> {
         if_positive(kernel, Self::new)
     }

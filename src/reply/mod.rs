@@ -1,10 +1,14 @@
 //! What an operation hands back: bytes, or the means to make them a piece at a time.
 
+mod writer;
+
 use std::ops::Range;
 
 use axum::http::{HeaderName, HeaderValue};
 use conjugate_core::Rows;
 use serde::Serialize;
+
+pub use self::writer::Writer;
 
 pub const JSON: &str = "application/json";
 pub const CSV: &str = "text/csv; charset=utf-8";
@@ -113,9 +117,10 @@ impl<R: Rows> Pieces for JsonRows<R> {
         if index == 0 {
             out.extend_from_slice(&self.head);
         }
+        let mut writer = Writer::new(out);
         for (row, place) in self.rows.rows(range.clone()).zip(range) {
-            out.extend((place > 0).then_some(b','));
-            write_json(out, &row);
+            writer.out.extend((place > 0).then_some(b','));
+            row.serialize(&mut writer).expect("a row has no tuples or unions");
             failed += usize::from(R::failed(&row));
         }
         failed
