@@ -1,0 +1,60 @@
+"""Work stops when nobody will read its result."""
+
+import time
+
+import pytest
+from payloads import (
+    AGGREGATE,
+    BATCH,
+    MIXTURE,
+    UNBOUNDED,
+    aggregate,
+    batch,
+    comparison,
+    mixture,
+    probabilities,
+)
+from service import wait_until
+
+ENDLESS = pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        (AGGREGATE, aggregate(100_000)),
+        (MIXTURE, mixture(100, summary={"quantiles": probabilities(500_000)})),
+        ("/v1/gamma-poisson/compare", comparison(3000)),
+    ],
+    ids=["aggregate", "mixture", "compare"],
+)
+
+
+def cpu_until_idle(server):
+    """CPU seconds, unlike elapsed ones, do not grow on a busy machine."""
+    before = server.cpu_seconds()
+    wait_until(lambda: server.metric("costly_requests") == 0, "the work ends")
+    time.sleep(1)
+    return server.cpu_seconds() - before
+
+
+@ENDLESS
+def test_work_stops_when_the_caller_leaves(start, path, body):
+    server = start(*UNBOUNDED)
+    with server.begin(path, body):
+        wait_until(lambda: server.cpu_seconds() > 1, "the work is under way")
+        assert server.metric("costly_requests") == 1
+    assert cpu_until_idle(server) < 0.5
+
+
+@ENDLESS
+def test_work_stops_at_the_deadline(start, path, body):
+    server = start("--deadline", "1", *UNBOUNDED)
+    assert server.request(path, body).problem() == (503, "deadline_exceeded")
+    assert cpu_until_idle(server) < 0.5
+
+
+def test_a_streamed_reply_stops_when_the_caller_leaves(start):
+    server, body = start(), batch(1_000_000)
+    assert server.drain(BATCH, body).status == 200
+    whole = server.cpu_seconds()
+    with server.begin(BATCH, body) as stream:
+        assert stream.recv(12) == b"HTTP/1.1 200"
+    assert cpu_until_idle(server) < whole / 4
