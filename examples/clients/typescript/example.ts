@@ -1,0 +1,38 @@
+// Rates a fleet through the generated types. Usage: node example.js [URL]
+
+import createClient from "openapi-fetch";
+import type { components, paths } from "./conjugate.js";
+
+type GammaPrior = components["schemas"]["GammaPrior"];
+
+const client = createClient<paths>({ baseUrl: process.argv[2] ?? "http://127.0.0.1:8080" });
+
+async function update(prior: GammaPrior, events: number, exposure: number): Promise<GammaPrior> {
+  const { data, error } = await client.POST("/v1/gamma-poisson/update", {
+    body: { prior, totals: { events, exposure } },
+  });
+  if (error) throw new Error(error.detail);
+  console.log(`posterior: shape ${data.posterior.shape}, rate ${data.posterior.rate}`);
+  return data.posterior;
+}
+
+async function rateVehicles(prior: GammaPrior): Promise<void> {
+  const rows = [
+    { id: "van", totals: { events: 1, exposure: 4 } },
+    { id: "lorry", totals: { events: -1, exposure: 4 } },
+  ];
+  const { data, error } = await client.POST("/v1/gamma-poisson/batch", { body: { prior, rows } });
+  if (error) throw new Error(error.detail);
+  for (const row of data.rows) {
+    if (row.result) console.log(`${row.id}: mean ${row.result.mean}`);
+    else if (row.error) console.log(`${row.id}: ${row.error.code} at ${row.error.pointer}`);
+  }
+}
+
+const firstYear = await update({ shape: 2, rate: 10 }, 1, 3);
+const secondYear = await update(firstYear, 2, 3);
+await rateVehicles(secondYear);
+
+// An error is returned, not thrown.
+const { error } = await client.POST("/v1/gamma-poisson/update", { body: { prior: { shape: -2, rate: 10 } } });
+if (error) console.log(`${error.status} ${error.code} at ${error.errors[0]?.pointer}`);
