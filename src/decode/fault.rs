@@ -44,7 +44,7 @@ impl de::Error for Fault {
 pub fn unknown(name: &str, valid: &[&str], noun: &str) -> Error {
     let has = |field: &str| valid.iter().any(|valid| valid.rsplit('.').next() == Some(field));
     let advice = match name.rsplit('.').next().unwrap_or(name) {
-        _ if valid.is_empty() => "this pair takes nothing here, so leave the object out".into(),
+        _ if valid.is_empty() => "this pair has no use for the object that holds it, and /v1/pairs shows what it takes".into(),
         "alpha" | "beta" | "theta" if has("rate") => {
             "books use these letters in different ways, so send `shape`, with `rate` (mean = shape / rate) or `scale` (mean = shape × scale)".into()
         }

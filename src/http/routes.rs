@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use axum::Router;
 use axum::body::{Bytes, HttpBody};
-use axum::extract::Request;
+use axum::extract::{Request, State as Shared};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
@@ -26,38 +26,28 @@ use crate::reply::JSON;
 pub const PAGES: [&str; 7] = ["/", "/docs", "/openapi.json", "/v1/pairs", "/healthz", "/readyz", "/metrics"];
 
 pub fn router(state: &Arc<State>, api: Api) -> Router {
-    let fixed = |json: String| get(([(header::CONTENT_TYPE, JSON)], Bytes::from(json + "\n")));
-    let docs = utoipa_swagger_ui::Config::from("/openapi.json")
-        .validator_url("none")
-        .doc_expansion("none")
-        .default_models_expand_depth(-1);
-    let (for_ready, for_metrics) = (state.clone(), state.clone());
-    let ready = move || async move {
-        let stopping =
-            Problem::new(StatusCode::SERVICE_UNAVAILABLE, "shutting_down", "the server is shutting down");
-        if for_ready.draining.load(Ordering::Relaxed) { Err(stopping) } else { Ok("ready\n") }
+    let json = |text: String| ([(header::CONTENT_TYPE, JSON)], Bytes::from(text + "\n"));
+    let (spec, catalogue) = (json(api.spec().to_string()), json(format!("{:#}", api.catalogue())));
+    let pairs = move |Shared(state): Shared<Arc<State>>, headers: HeaderMap| async move {
+        authorise(&state, &headers).map(|()| catalogue)
     };
-    let metrics = move || async move {
-        (
-            [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
-            for_metrics.telemetry.metrics(),
-        )
-    };
+    let docs = utoipa_swagger_ui::Config::from("/openapi.json").validator_url("none");
     let mut router = Router::new()
         .route("/", get(|| async { Redirect::temporary("/docs/") }))
-        .route("/openapi.json", fixed(api.spec().to_string()))
-        .route("/v1/pairs", fixed(format!("{:#}", api.catalogue())))
+        .route("/openapi.json", get(spec))
+        .route("/v1/pairs", get(pairs))
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
         .route("/metrics", get(metrics))
-        .merge(SwaggerUi::new("/docs").config(docs));
+        .merge(SwaggerUi::new("/docs").config(docs.doc_expansion("none").default_models_expand_depth(-1)));
     let paths: Arc<[String]> = PAGES.into_iter().chain(api.paths()).map(String::from).collect();
-    for operation in api.operations {
-        let (path, shared) = (operation.path.clone(), Arc::new((state.clone(), operation)));
-        router = router.route(
-            &path,
-            post(move |request: Request| async move { dispatch(&shared.0, &shared.1, request).await }),
-        );
+    for operation in api.operations.into_iter().map(Arc::new) {
+        let path = operation.path.clone();
+        let handler = move |Shared(state): Shared<Arc<State>>, request: Request| async move {
+            authorise(&state, request.headers())?;
+            dispatch(&state, &operation, request).await
+        };
+        router = router.route(&path, post(handler));
     }
     let router = router
         .method_not_allowed_fallback(wrong_method)
@@ -74,7 +64,21 @@ pub fn router(state: &Arc<State>, api: Api) -> Router {
             router.layer(cors.allow_headers(AllowHeaders::mirror_request()).expose_headers(Any))
         }
     }
-    .with_state(())
+    .with_state(state.clone())
+}
+
+async fn ready(Shared(state): Shared<Arc<State>>) -> Result<&'static str, Problem> {
+    let stopping =
+        || Problem::new(StatusCode::SERVICE_UNAVAILABLE, "shutting_down", "the server is shutting down");
+    if state.draining.load(Ordering::Relaxed) { Err(stopping()) } else { Ok("ready\n") }
+}
+
+async fn metrics(
+    Shared(state): Shared<Arc<State>>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, Problem> {
+    let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    authorise(&state, &headers).map(|()| ([(header::CONTENT_TYPE, media_type)], state.telemetry.metrics()))
 }
 
 async fn wrong_method(method: Method, uri: Uri) -> Problem {
@@ -105,29 +109,29 @@ fn not_found(path: &str, paths: &[String]) -> Problem {
     Problem::new(StatusCode::NOT_FOUND, "not_found", detail)
 }
 
-fn authorised(token: &str, method: &Method, path: &str, headers: &HeaderMap) -> bool {
-    let sent = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let matches = |(scheme, sent): (&str, &str)| {
-        scheme.eq_ignore_ascii_case("bearer") && sent.as_bytes().ct_eq(token.as_bytes()).into()
-    };
-    // A browser's preflight carries no credentials.
-    !(path.starts_with("/v1") || path == "/metrics") || method == Method::OPTIONS || sent.is_some_and(matches)
+/// Refuses a request without the server's token, if it has one.
+fn authorise(state: &State, headers: &HeaderMap) -> Result<(), Problem> {
+    let Some(token) = &state.config.token else { return Ok(()) };
+    match headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' ')) {
+        Some((scheme, sent))
+            if scheme.eq_ignore_ascii_case("bearer") && sent.as_bytes().ct_eq(token.as_bytes()).into() =>
+        {
+            Ok(())
+        }
+        _ => Err(Problem::new(
+            StatusCode::UNAUTHORIZED,
+            "unauthorized",
+            "send the service's token, as `Authorization: Bearer TOKEN`",
+        )),
+    }
 }
 
-/// Answers one request. One function does the token, the id and the record, at a third of the cost of a layer for each.
+/// Answers one request. One function does the id, the metrics and the log, at a third of the cost of a layer for each.
 pub async fn answer(state: &State, router: Router, request: Request) -> Response {
     let (started, telemetry, path) = (Instant::now(), &state.telemetry, request.uri().path());
     let (id, route, has_body) =
         (telemetry.request_id(request.headers()), telemetry.route(path), !request.body().is_end_stream());
-    let mut response = match &state.config.token {
-        Some(token) if !authorised(token, request.method(), path, request.headers()) => Problem::new(
-            StatusCode::UNAUTHORIZED,
-            "unauthorized",
-            "send the service's token, as `Authorization: Bearer TOKEN`",
-        )
-        .into_response(),
-        _ => router.oneshot(request).await.into_response(),
-    };
+    let mut response = router.oneshot(request).await.into_response();
     // The pages of /docs have a plain 404 of their own.
     if response.status() == StatusCode::NOT_FOUND && !response.headers().contains_key(header::CONTENT_TYPE) {
         response = Problem::new(

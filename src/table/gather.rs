@@ -253,7 +253,7 @@ impl Table<'_> {
             account.invalid.iter().take(DESCRIBED).map(|(line, error)| (*line, self.describe(*line, error)));
         let (rows_skipped, rows_read) = (account.invalid_count, account.invalid_count + account.used);
         if rows_read == 0 {
-            return Err(Error::invalid("the table has no lines below its header; with curl, use --data-binary, since -d drops line ends").into());
+            return Err(Error::invalid("the table has no data below its header").into());
         }
         if rows_skipped > 0 && (self.options.invalid == Invalid::Refuse || account.used == 0) {
             let errors: Vec<FieldError> = faults.map(|(_, fault)| fault).collect();

@@ -83,6 +83,11 @@ impl Header {
         let named = wanted.iter().filter(|wanted| wanted.constant().is_none()).filter_map(Wanted::name);
         let mut header =
             Self::likeliest(text, &named.chain(by.iter().copied()).collect::<Vec<_>>(), delimiter)?;
+        if split::lines(text.as_bytes().get(..SEARCHED.1).unwrap_or(text.as_bytes())) == 0 {
+            return Err(Error::invalid(
+                "the table is one line; with curl, use --data-binary, since -d drops line ends",
+            ));
+        }
         header.keys = by
             .iter()
             .map(|name| header.column("by", name)?.ok_or_else(|| header.missing("by", name)))

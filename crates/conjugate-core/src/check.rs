@@ -80,7 +80,7 @@ pub fn at_least(field: &str, length: usize, least: usize) -> Result<()> {
     if length >= least {
         return Ok(());
     }
-    Err(Error::invalid(format!("`{field}` has {length} items but needs at least {least}")).at(field))
+    Err(Error::invalid(format!("`{field}` has length {length} but needs at least {least}")).at(field))
 }
 
 /// One quantity with two spellings, each given as (name, value as `main` would state it). `main` counts.

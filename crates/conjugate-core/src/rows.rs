@@ -38,7 +38,7 @@ pub trait Rows: Send + Sync {
         false
     }
 
-    /// About how many numbers' worth of work a row is, beside an ordinary one.
+    /// How many ordinary rows the widest row is worth, at least 1.
     fn breadth(&self) -> usize {
         1
     }

@@ -42,7 +42,7 @@ def reply(name: str, body: Json) -> Json:
     contrasts: list[Json] = [{"prob_higher": near(contest.prob_higher(law, first), LOOSEST)} for law in later]
     # Each quantile costs several integrals, so only the last contrast has them.
     contrasts[-1]["difference"] = _range(contest.difference, later[-1], first, level)
-    contrasts[-1]["ratio"] = None if first.support[0] < 0 else _range(contest.ratio, later[-1], first, level)
+    contrasts[-1]["ratio"] = _range(contest.ratio, later[-1], first, level)
     return {"arms": arms, "contrasts": contrasts}
 
 

@@ -63,8 +63,18 @@ def difference(later: Continuous, first: Continuous, p: Real) -> Real:
     return solve(lambda d: _probit(_not_above(later, first, mp.one, d)) - z, start, spread / 3, 1e-11)
 
 
+def _signed_ratio_cdf(later: Continuous, first: Continuous, r: Real) -> Real:
+    """P(later / first <= r), where dividing by a negative number turns the inequality round."""
+    cuts = [mp.zero, *((_middle(later) + z * _spread(later)) / r for z in (-8, 0, 8))]
+    return first.expect(lambda x: later.tails(r * x)[0 if x > 0 else 1], cuts=cuts, tolerance=1e-10)
+
+
 def ratio(later: Continuous, first: Continuous, p: Real) -> Real:
     z, spread = _probit(p), mp.hypot(_spread(later) / _middle(later), _spread(first) / _middle(first))
+    if first.support[0] < 0:
+        centre = _middle(later) / _middle(first)
+        step = abs(centre) * spread
+        return solve(lambda r: _probit(_signed_ratio_cdf(later, first, r)) - z, centre + z * step, step / 3, 1e-11)
     start = mp.log(_middle(later) / _middle(first)) + z * spread
     return mp.exp(
         solve(lambda u: _probit(_not_above(later, first, mp.exp(u), mp.zero)) - z, start, spread / 3, 1e-11)

@@ -143,7 +143,7 @@ fn grouped<R, T: Default>(
             check::at_least("key", parts.len(), 1).and(context.limits.check_list("key", parts.len()))?;
             if parts.len() != depth {
                 return Err(Error::invalid(format!(
-                    "`key` has {} items but must have {depth}, as the first does",
+                    "`key` has length {} but must have {depth}, as the first does",
                     parts.len()
                 ))
                 .at("key"));

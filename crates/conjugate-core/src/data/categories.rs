@@ -20,7 +20,7 @@ impl Tally for Tallies {
         let (before, now) = (self.0.len(), other.0.len());
         if before > 0 && now > 0 && before != now {
             return Err(Error::invalid(format!(
-                "`counts` has {now} items but must have {before}, as before"
+                "`counts` has length {now} but must have {before}, as before"
             ))
             .at("counts"));
         }

@@ -175,7 +175,7 @@ pub trait Observations: Form {
             if ![0, count].contains(&list.len()) {
                 let (length, first) = (list.len(), Self::COLUMNS[0].name);
                 return Err(Error::invalid(format!(
-                    "`{name}` has {length} items but must have {count}, as `{first}` does"
+                    "`{name}` has length {length} but must have {count}, as `{first}` does"
                 ))
                 .at(name));
             }

@@ -5,7 +5,7 @@ use super::gamma::{odds_draw, unit_draw};
 use super::{Beta, Counts, Distribution, Generator, Moments, Named, Parameters};
 use crate::check;
 use crate::error::Result;
-use crate::numeric::kernel::{BetaKernel, ln_negative_binomial};
+use crate::numeric::kernel::{BetaKernel, ln_negative_binomial, ln_rising};
 use crate::numeric::{Probability, Solved, Target, Wide, beta};
 use crate::quantity::Quantity;
 
@@ -79,6 +79,13 @@ impl Recurrent for BetaNegativeBinomial {
 
     /// At most k failures means that the chance lies above a Beta(size, k + 1).
     fn smooth_tails(&self, k: f64) -> Solved<Probability> {
+        let Beta { alpha, beta } = self.chance;
+        // So far out, the tail is a power of k to rounding.
+        if k > 1e17 * (1.0 + alpha + beta + self.size).powi(2) {
+            return Ok(Probability::from_ln_q(
+                ln_rising(self.size, alpha) - alpha * k.ln() - beta::ln_leading(alpha, beta),
+            ));
+        }
         beta::precedes(&BetaKernel::new(self.size, k + 1.0), &self.chance.density())
     }
 }

@@ -223,6 +223,16 @@ impl<D: Peaked> Peaked for Mixture<D> {
         ratios.sort_by(f64::total_cmp);
         ratios.dedup_by(|a, b| *a - *b < 1e-3);
         let mut candidates = vec![level.ends(self, f64::NEG_INFINITY)?, level.ends(self, f64::INFINITY)?];
+        // The density jumps where a component starts, and the shortest interval often starts there too.
+        for start in self.parts().map(|part| part.support().0).filter(|&start| start > self.support().0) {
+            let below = self.tails(start)?.p;
+            if below < outside {
+                candidates.push((
+                    start,
+                    self.quantile(Probability { p: below + level.inside, q: outside - below }.into())?,
+                ));
+            }
+        }
         let mut shrinking_at = None;
         for t in ratios {
             let ends = if t == 0.0 { central } else { level.ends(self, t)? };
@@ -235,6 +245,10 @@ impl<D: Peaked> Peaked for Mixture<D> {
         }
         let width = |ends: &(f64, f64)| ends.1 - ends.0;
         let best = *candidates.iter().min_by(|a, b| width(a).total_cmp(&width(b))).ok_or(Unsolved)?;
+        // Only a component narrower than the gap between doubles can hide the minimum from the search.
+        if width(&central) < width(&best) * (1.0 - 1e-9) {
+            return Err(Unsolved);
+        }
         let ties = |other: &(f64, f64)| {
             width(other) <= width(&best) * (1.0 + 1e-12) && (other.0 - best.0).abs() > 1e-5 * width(&best)
         };

@@ -25,7 +25,7 @@ pub fn tails_at_odds(kernel: &BetaKernel, odds: Wide) -> Probability {
 }
 
 /// ln(a·B(a, b)): the lower tail starts as xᵃ over this.
-fn ln_leading(a: f64, b: f64) -> f64 {
+pub fn ln_leading(a: f64, b: f64) -> f64 {
     xsf::lgam1p(a) - ln_rising(b, a)
 }
 

@@ -87,20 +87,18 @@ pub fn ln_rising_slopes(mut a: f64, n: f64) -> (f64, f64) {
         return terms.fold((0.0, 0.0), |(first, second), x| (first + x, second - x * x));
     }
     let (mut first, mut second) = (0.0, 0.0);
-    loop {
+    for _ in 0..(ASYMPTOTIC - a).ceil().min(ASYMPTOTIC) as u32 {
         let (x, y) = (1.0 / a, 1.0 / (a + n));
-        let gap = n * x * y;
-        if a >= ASYMPTOTIC {
-            let digamma = |x: f64| x * x * polynomial(x * x, &DIGAMMA);
-            let trigamma = |x: f64| x * x * x * polynomial(x * x, &TRIGAMMA);
-            first += (n * x).ln_1p() + 0.5 * gap + (digamma(x) - digamma(y));
-            second -= gap * (1.0 + 0.5 * (x + y)) + (trigamma(x) - trigamma(y));
-            return (first, second);
-        }
-        first += gap;
-        second -= gap * (x + y);
+        first += n * x * y;
+        second -= n * x * y * (x + y);
         a += 1.0;
     }
+    let (x, y) = (1.0 / a, 1.0 / (a + n));
+    let digamma = |x: f64| x * x * polynomial(x * x, &DIGAMMA);
+    let trigamma = |x: f64| x * x * x * polynomial(x * x, &TRIGAMMA);
+    first += (n * x).ln_1p() + 0.5 * n * x * y + (digamma(x) - digamma(y));
+    second -= n * x * y * (1.0 + 0.5 * (x + y)) + (trigamma(x) - trigamma(y));
+    (first, second)
 }
 
 /// xᵃe⁻ˣ/Γ(a), the density of ln x under a unit-scale gamma, with its set-up done once.

@@ -90,8 +90,9 @@ pub fn batch<P: Margins>(request: BatchRequest<P>, context: &Context) -> Result<
     if !rows.is_empty() && rows.iter().all(|row| row.prior.is_none()) {
         check::required("prior", prior.as_ref())?;
     }
-    let breadth =
-        P::breadth(&prior.clone().unwrap_or_default(), rows.first().and_then(|row| row.totals.as_ref()));
+    let shared = prior.clone().unwrap_or_default();
+    let own = |row: &BatchRow<P>| P::breadth(row.prior.as_deref().unwrap_or(&shared), row.totals.as_ref());
+    let breadth = rows.iter().map(own).max().unwrap_or(1);
     context.afford((breadth * rows.len()) as f64)?;
     Ok(Batch {
         prior: prior.map(|prior| prior.read()).transpose().at("prior")?,

@@ -110,7 +110,7 @@ pub fn elicit<F: Elicitable>(request: &ElicitRequest, context: &Context) -> Resu
             F::by_quantiles(both[0], both[1]).at("quantiles")?
         }
         (None, None, stated @ [_, ..]) => {
-            return Err(Error::invalid(format!("`quantiles` has {} items but must have 2", stated.len()))
+            return Err(Error::invalid(format!("`quantiles` has length {} but must have 2", stated.len()))
                 .at("quantiles"));
         }
         (.., [_, ..]) => {

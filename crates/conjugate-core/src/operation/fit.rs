@@ -52,9 +52,10 @@ pub struct FitRequest<P: Pair> {
     pub rows: Vec<FitRow<P>>,
 }
 
-impl<P: Pair> Workload for FitRequest<P> {
+impl<P: Margins> Workload for FitRequest<P> {
     fn work(&self) -> f64 {
-        1000.0 + 100.0 * self.rows.len() as f64
+        let breadth = |row: &FitRow<P>| P::breadth(&Default::default(), row.totals.as_ref());
+        (10 + self.rows.len()) as f64 * 100.0 * self.rows.iter().map(breadth).max().unwrap_or(1) as f64
     }
 }
 

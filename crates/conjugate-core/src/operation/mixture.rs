@@ -68,8 +68,12 @@ impl<P: Pair> MixtureRequest<P> {
 
 impl<P: Margins> Workload for MixtureRequest<P> {
     fn work(&self) -> f64 {
-        let breadth =
-            self.prior.first().map_or(1, |first| P::breadth(&first.parameters, self.totals.as_ref()));
+        let breadth = self
+            .prior
+            .iter()
+            .map(|part| P::breadth(&part.parameters, self.totals.as_ref()))
+            .max()
+            .unwrap_or(1);
         breadth as f64 * self.questions().work::<P::Margin>(self.prior.len().max(2) as f64)
     }
 }

@@ -91,7 +91,7 @@ pub struct Sequence<P: Pair> {
 pub fn sequence<P: Margins>(request: SequenceRequest<P>, context: &Context) -> Result<Sequence<P>> {
     let SequenceRequest { prior, likelihood, level, threshold, discount, periods } = request;
     context.limits.check_list("periods", periods.len())?;
-    let breadth = P::breadth(&prior, periods.iter().find_map(|period| period.totals.as_ref()));
+    let breadth = periods.iter().map(|period| P::breadth(&prior, period.totals.as_ref())).max().unwrap_or(1);
     context.afford((breadth * periods.len()) as f64)?;
     let (prior, known) = (prior.read().at("prior")?, Likelihood::read(likelihood.as_ref())?);
     let (discount, mut all) = (check::discount(discount)?, TallyOf::<P>::default());

@@ -125,7 +125,7 @@ impl Margins for DirichletMultinomial {
     }
 
     fn breadth(prior: &DirichletPrior, totals: Option<&CategoryTotals>) -> usize {
-        list(&prior.alpha).len().max(totals.map_or(1, |totals| totals.counts.len()))
+        list(&prior.alpha).len().max(totals.map_or(0, |totals| totals.counts.len())).max(1)
     }
 
     fn couple(

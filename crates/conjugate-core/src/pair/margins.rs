@@ -39,7 +39,7 @@ pub trait Margins: Pair {
     /// The mean of one unit and the credibility constant k that a prior implies.
     fn structure(prior: &FamilyOf<Self>, known: f64) -> Result<(Quantity, Option<f64>)>;
 
-    /// About how many margins there are, from a request's prior and totals.
+    /// How many margins there are, at least 1, from a request's prior and totals.
     fn breadth(_prior: &Self::Prior, _totals: Option<&Self::Totals>) -> usize {
         1
     }

@@ -88,7 +88,7 @@ impl Family for Dirichlet {
         if !likelihood.is_empty() && likelihood.len() != prior.len() {
             let (counts, shapes) = (likelihood.len(), prior.len());
             return Err(Error::invalid(format!(
-                "`counts` has {counts} items but must have {shapes}, as `alpha` does"
+                "`counts` has length {counts} but must have {shapes}, as `alpha` does"
             ))
             .at("counts"));
         }

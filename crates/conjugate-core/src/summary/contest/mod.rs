@@ -110,6 +110,10 @@ fn contest(arms: &[&dyn Parameter], higher: bool, context: &Context) -> Result<V
             Ok(())
         })?;
 
+    if (integrals[..count].iter().sum::<f64>() - 1.0).abs() > 1e-8 {
+        return Err(Unsolved.into());
+    }
+
     // Beyond the last panel only one arm at a time matters, and a heavy tail still holds some of the mean.
     let (bottom, top) = (link.value(edges[0]), link.value(edges[edges.len() - 1]));
     let beyond = |arm: &dyn Parameter, upper: bool| -> Solved {

@@ -1,0 +1,143 @@
+//! Fits recover the priors that books were simulated from.
+
+use serde_json::{Value, json};
+use statrs::statistics::Statistics;
+
+use crate::models::{Model, models};
+use crate::support::{alike, answer, close, items, number, numbers, random};
+
+fn fit(model: &Model, rows: &[Value], method: &str) -> Value {
+    answer(&model.path("fit"), json!({ "likelihood": model.likelihood, "method": method, "rows": rows }))
+}
+
+fn flat(value: &Value) -> Vec<f64> {
+    if value.is_array() { numbers(value) } else { vec![number(value)] }
+}
+
+#[test]
+fn a_known_prior_is_recovered_within_its_standard_errors() {
+    for mut model in models() {
+        // Moments settle only where fourth moments exist.
+        if model.prior.get("shape").is_some() && model.name != "gamma-poisson" {
+            model.prior["shape"] = 9.into();
+        }
+        let mut random = random(7);
+        let rows: Vec<Value> = (0..5000).map(|risk| model.draw_risk(2 + risk % 7, &mut random)).collect();
+        let (ml, moments) = (fit(&model, &rows, "ml"), fit(&model, &rows, "moments"));
+        assert!(number(&ml["log_likelihood"]) >= number(&moments["log_likelihood"]), "{}", model.name);
+        for (name, truth) in model.prior.as_object().unwrap() {
+            // A Pareto's minimum has no standard error, but is found more closely than 1%.
+            let errors = ml["standard_errors"].get(name).map_or_else(|| vec![0.01 * number(truth)], flat);
+            for (index, (truth, error)) in flat(truth).into_iter().zip(errors).enumerate() {
+                let [by_ml, by_moments] =
+                    [&ml, &moments].map(|fit| (flat(&fit["prior"][name])[index] - truth).abs() / error);
+                assert!(
+                    by_ml < 3.5 && by_moments < 7.0 && error < 0.1 * truth,
+                    "{} {name}: {by_ml}, {by_moments} of {error}",
+                    model.name
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn spread_is_not_invented() {
+    for model in models() {
+        for seed in 0..3 {
+            let mut random = random(seed);
+            let theta = model.draw_parameter(&model.prior, &mut random);
+            let rows: Vec<Value> = (0..2000).map(|_| model.draw_data(&theta, 3, &mut random)).collect();
+            for method in ["ml", "moments"] {
+                let fitted = fit(&model, &rows, method);
+                if fitted["homogeneous"] == false {
+                    // For any pair, z is the share of the prior's variance that the posterior means have.
+                    let rated = answer(
+                        &model.path("batch"),
+                        json!({ "prior": fitted["prior"], "likelihood": model.likelihood, "rows": rows }),
+                    );
+                    let figure = |name: &str| -> Vec<f64> {
+                        let results = items(&rated["rows"]).iter().map(|row| &row["result"]);
+                        results
+                            .map(|result| number(&result.pointer("/categories/0").unwrap_or(result)[name]))
+                            .collect()
+                    };
+                    let (between, within) =
+                        (figure("mean").variance(), figure("sd").quadratic_mean().powi(2));
+                    let z = between / (between + within);
+                    assert!(z < 0.12, "{} by {method}: {fitted}", model.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_homogeneous_book_has_the_likelihood_of_one_parameter() {
+    for model in models().into_iter().filter(|model| model.prior.get("kappa").is_none()) {
+        let row = model.draw_risk(12, &mut random(3));
+        for method in ["ml", "moments"] {
+            let fitted = fit(&model, &vec![row.clone(); 4], method);
+            assert_eq!(
+                (&fitted["homogeneous"], &fitted["prior"]),
+                (&json!(true), &Value::Null),
+                "{}",
+                model.name
+            );
+            close(
+                &fitted["log_likelihood"],
+                4.0 * model.ln_likelihood(&row, &numbers(&fitted["shared"])),
+                1e-9,
+            );
+        }
+    }
+}
+
+fn counts(rows: &[(f64, f64, f64)]) -> Value {
+    rows.iter().map(|(events, exposure, risks)| json!({ "totals": { "events": events, "exposure": exposure }, "risks": risks })).collect()
+}
+
+/// The expected values are the root of the score, by mpmath at 50 digits.
+#[test]
+fn one_large_risk_does_not_hide_the_spread() {
+    let fitted = answer(
+        "gamma-poisson/fit",
+        json!({ "rows": counts(&[(1000.0, 1000.0, 1.0), (0.0, 1.0, 18.0), (9.0, 1.0, 2.0)]) }),
+    );
+    close(&fitted["prior"]["shape"], 0.055_503_792_965_186_87, 1e-10);
+    close(&fitted["log_likelihood"], -24.101_960_807_808_195, 1e-12);
+}
+
+#[test]
+fn no_events_is_a_result() {
+    let rows = counts(&[(0.0, 2.0, 10.0)]);
+    let (free, pinned) = (
+        answer("gamma-poisson/fit", json!({ "rows": rows })),
+        answer("gamma-poisson/fit", json!({ "rows": rows, "mean": 0.5 })),
+    );
+    assert_eq!(
+        (&free["homogeneous"], &free["mean"], &free["log_likelihood"]),
+        (&json!(true), &json!(0.0), &json!(0.0))
+    );
+    assert_eq!((&pinned["homogeneous"], &pinned["mean"]), (&json!(true), &json!(0.5)));
+    close(&pinned["log_likelihood"], -10.0, 1e-12);
+}
+
+#[test]
+fn moments_take_sampling_noise_from_the_sample_variance() {
+    // The mean is 1 and the sample variance 18/9, so the variance between risks is 1.
+    let rows = counts(&[(0.0, 1.0, 5.0), (1.0, 1.0, 3.0), (3.0, 1.0, 1.0), (4.0, 1.0, 1.0)]);
+    let fitted = answer("gamma-poisson/fit", json!({ "rows": rows, "method": "moments" }));
+    alike(&fitted["prior"], &json!({ "shape": 1, "rate": 1, "scale": 1 }), 1e-14);
+}
+
+#[test]
+fn single_trials_cannot_show_spread() {
+    let rows = [(0, 70), (1, 30)].map(
+        |(successes, risks)| json!({ "totals": { "successes": successes, "trials": 1 }, "risks": risks }),
+    );
+    for method in ["ml", "moments"] {
+        let fitted = answer("beta-binomial/fit", json!({ "rows": rows, "method": method }));
+        assert_eq!((&fitted["homogeneous"], &fitted["mean"]), (&json!(true), &json!(0.3)));
+    }
+}

@@ -1,0 +1,77 @@
+//! Figures are well-formed SVG with the right words.
+
+use serde_json::{Value, json};
+
+use crate::models::models;
+use crate::support::call;
+
+/// The figure's text, once it is known to be XML with every coordinate on the page.
+fn words(target: &str, body: Value) -> Vec<String> {
+    let svg = String::from_utf8(call(target, body.to_string()).unwrap()).unwrap();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    assert!(document.descendants().all(|node| !["b", "script"].contains(&node.tag_name().name())));
+    for path in document.descendants().filter_map(|node| node.attribute("d")) {
+        let coordinates =
+            path.split([' ', ',']).filter(|word| word.len() > 1).map(|word| word.parse::<f64>().unwrap());
+        assert!(coordinates.into_iter().all(|coordinate| coordinate.abs() < 2000.0), "{target} {body}");
+    }
+    document
+        .descendants()
+        .filter(|node| node.is_text())
+        .filter_map(|node| node.text())
+        .map(String::from)
+        .collect()
+}
+
+#[test]
+fn a_plot_names_its_axes_and_distributions() {
+    let text = words(
+        "gamma-poisson/plot",
+        json!({ "prior": { "shape": 2, "rate": 10 }, "totals": { "events": 1, "exposure": 3 }, "level": 0.9 }),
+    );
+    for want in [
+        "rate",
+        "events",
+        "Prior: Gamma(shape 2, rate 10)",
+        "Posterior: Gamma(shape 3, rate 13)",
+        "90% interval",
+    ] {
+        assert!(text.iter().any(|word| word == want), "{text:?} lacks {want}");
+    }
+}
+
+#[test]
+fn every_pair_is_drawn() {
+    for model in models() {
+        assert!(words(&model.path("plot"), model.request(json!({}))).contains(&"95% interval".into()));
+        assert!(
+            words(&model.path("sensitivity/plot"), model.request(json!({})))
+                .iter()
+                .any(|word| word.starts_with("strength x10"))
+        );
+    }
+}
+
+#[test]
+fn ticks_tell_extreme_values_apart() {
+    let needle =
+        json!({ "prior": { "shape": 0.001, "rate": 0.001 }, "totals": { "events": 4e4, "exposure": 4e11 } });
+    assert!(words("gamma-poisson/plot", needle).contains(&"1.02e-7".into()));
+    assert!(
+        words("inverse-gamma-exponential/plot", json!({ "prior": { "shape": 15, "scale": 1.7e8 } }))
+            .contains(&"2e7".into())
+    );
+    assert!(
+        words("beta-binomial/plot", json!({ "prior": { "preset": "jeffreys" } })).contains(&"1.0".into())
+    );
+}
+
+#[test]
+fn a_name_stays_text() {
+    let alternatives = [json!({ "name": "<b>R&D</b>\u{1} $5 to $6", "prior": { "shape": 1, "rate": 1 } })];
+    let text = words(
+        "gamma-poisson/sensitivity/plot",
+        json!({ "prior": { "shape": 2, "rate": 1 }, "alternatives": alternatives }),
+    );
+    assert!(text.iter().any(|word| word.starts_with("<b>R&D</b>  ＄5 to ＄6")), "{text:?}");
+}
