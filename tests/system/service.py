@@ -24,7 +24,7 @@ TOOLS = Path(sys.executable).parent
 MIB = 1 << 20
 GIB = 1 << 30
 # Only a hang lasts this long, however busy the machine is.
-PATIENCE = 120.0
+PATIENCE = 300.0
 
 Body = bytes | Iterable[bytes] | None
 

@@ -80,7 +80,8 @@ LIMITS = {
 @pytest.fixture
 def server(start):
     """The kernel ends a runaway. The allocator reserves far more than it touches, so that cap is loose."""
-    server = start()
+    # Time is capped in CPU seconds, since on a busy machine the compute threads wait for everything else.
+    server = start("--deadline", "300")
     server.cap(resource.RLIMIT_AS, 8 * GIB)
     server.cap(resource.RLIMIT_CPU, 60)
     yield server

@@ -2,7 +2,7 @@
 
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from itertools import count
 
 import pytest
@@ -42,14 +42,19 @@ def test_a_short_seeded_run(start, figure):
 
 @pytest.mark.slow
 def test_a_hundred_thousand_requests(start, figure):
-    """Each worker has a process and a seed of its own, since making requests costs more than answering."""
+    """Two runs at a time, each with its own seed, since making requests costs more than answering them."""
     server, seeds = start(), count(2)
-
-    def work(phases):
-        while server.metric(r"requests_total\{.*\}") < 100_000:
-            fuzz(server, "--phases", phases, "--max-examples", "50", "--seed", str(next(seeds)), seconds=3000)
-            phases = "fuzzing"
-
     with ThreadPoolExecutor() as workers:
-        list(workers.map(work, ["examples,coverage", "fuzzing"]))
+
+        def begin(phases):
+            options = ["--phases", phases, "--max-examples", "50", "--seed", str(next(seeds))]
+            return workers.submit(fuzz, server, *options, seconds=3000)
+
+        running = {begin("examples,coverage"), begin("fuzzing")}
+        while running:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            for finished in done:
+                finished.result()
+                if server.metric(r"requests_total\{.*\}") < 100_000:
+                    running.add(begin("fuzzing"))
     assert tally(server, figure) >= 100_000
