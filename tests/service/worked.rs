@@ -243,3 +243,21 @@ fn an_empty_list_of_counts_is_no_data() {
     assert_eq!(reply["rows"][0]["error"]["code"], "improper_posterior");
     assert_eq!(reply["rows"][1]["result"]["categories"][0]["mean"], 0.25);
 }
+
+/// Users keep these. A form that a release has written stays in this list, whatever later ones write.
+#[test]
+fn stored_posteriors_are_read_whole() {
+    for (pair, stored) in [
+        ("gamma-poisson/update", json!({ "shape": 3.0, "rate": 13.0, "scale": 0.076_923_076_923_076_93 })),
+        ("beta-binomial/update", json!({ "alpha": 438.0, "beta": 544.0 })),
+        ("normal-normal/update", json!({ "mean": 1.8, "sd": 0.316_227_766_016_837_94, "variance": 0.1 })),
+        ("inverse-gamma-exponential/update", json!({ "shape": 6.0, "scale": 7200.0 })),
+        ("normal-inverse-gamma/update", json!({ "mean": 26.2, "kappa": 66.0, "shape": 32.5, "scale": 3752.5 })),
+        ("pareto-uniform/update", json!({ "shape": 8.0, "minimum": 3.6 })),
+        ("dirichlet-multinomial/update", json!({ "alpha": [6.0, 5.0, 3.0] })),
+        ("beta-binomial/mixture", json!([{ "weight": 1.0, "parameters": { "alpha": 13.0, "beta": 17.0 } }])),
+    ] {
+        let likelihood = pair.starts_with("normal-normal").then(|| json!({ "sd": 1 }));
+        assert_eq!(answer(pair, json!({ "prior": stored, "likelihood": likelihood }))["posterior"], stored);
+    }
+}
