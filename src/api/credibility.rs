@@ -294,9 +294,7 @@ impl Tabular for Hierarchy {
 
     fn fill(&self, risk: &Node, line: &mut Line) {
         line.key(risk.key);
-        [Some(risk.weight), risk.mean, Some(risk.z), Some(risk.estimate)]
-            .into_iter()
-            .for_each(|value| line.number(value));
+        line.numbers([Some(risk.weight), risk.mean, Some(risk.z), Some(risk.estimate)]);
     }
 }
 
@@ -307,8 +305,6 @@ impl Tabular for Regression {
 
     fn fill(&self, risk: &TrendLine, line: &mut Line) {
         line.key(risk.key);
-        [risk.intercept, risk.slope, risk.z_intercept, risk.z_slope, risk.estimate]
-            .into_iter()
-            .for_each(|value| line.number(Some(value)));
+        line.numbers([risk.intercept, risk.slope, risk.z_intercept, risk.z_slope, risk.estimate].map(Some));
     }
 }

@@ -188,18 +188,12 @@ impl<P: Scalar> Tabular for Portfolio<P> {
             result.and_then(|result| result.posterior.as_ref()),
             result.map(|result| result.rated).unwrap_or_default(),
         );
+        let figures =
+            figures.cells().into_iter().filter(|(name, _)| self.has_threshold() || *name != "prob_above");
+        let cells =
+            group.totals.cells().into_iter().chain(posterior.unwrap_or(&blank).cells()).chain(figures);
         line.key(group.key);
-        for (_, value) in group.totals.cells() {
-            line.number(value);
-        }
-        for (_, value) in posterior.unwrap_or(&blank).cells() {
-            line.number(value);
-        }
-        for (name, value) in figures.cells() {
-            if self.has_threshold() || name != "prob_above" {
-                line.number(value);
-            }
-        }
+        line.numbers(cells.map(|(_, value)| value));
         line.text(group.error.as_ref().map_or("", |error| &error.message));
     }
 }

@@ -8,7 +8,7 @@ use axum::http::{HeaderName, HeaderValue};
 use conjugate_core::Rows;
 use serde::Serialize;
 
-pub use self::writer::Writer;
+use self::writer::Writer;
 
 pub const JSON: &str = "application/json";
 pub const CSV: &str = "text/csv; charset=utf-8";

@@ -26,7 +26,7 @@ impl<'a> Writer<'a> {
 
     /// Appends the shortest text that reads back as this finite number.
     #[inline(never)]
-    pub fn number(&mut self, number: f64) {
+    fn number(&mut self, number: f64) {
         assert!(number.is_finite(), "a row's numbers are checked as they are made");
         let (bits, text) =
             &mut self.recent[(number.to_bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize];
@@ -38,8 +38,8 @@ impl<'a> Writer<'a> {
         (*bits, *text) = (number.to_bits(), start..self.out.len());
     }
 
-    /// Ends a list, an object or a line, in place of any comma after its last item.
-    pub fn close(&mut self, end: u8) {
+    /// Ends a list or an object, in place of any comma after its last item.
+    fn close(&mut self, end: u8) {
         self.out.pop_if(|last| *last == b',');
         self.out.push(end);
     }

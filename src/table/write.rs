@@ -5,7 +5,7 @@ use conjugate_core::Rows;
 use conjugate_core::data::Key;
 
 use super::{Format, Report};
-use crate::reply::{CSV, Content, Pieces, Reply, Writer, piece, piece_count};
+use crate::reply::{CSV, Content, Pieces, Reply, piece, piece_count};
 
 /// Rows that fit on a line each.
 pub trait Tabular: Rows + 'static {
@@ -17,7 +17,7 @@ pub trait Tabular: Rows + 'static {
 }
 
 /// Writes the cells of a line. Only text can need quotes, so numbers go straight to the buffer.
-pub struct Line<'a>(Writer<'a>);
+pub struct Line<'a>(&'a mut Vec<u8>);
 
 impl Line<'_> {
     pub fn key(&mut self, key: Key) {
@@ -31,19 +31,35 @@ impl Line<'_> {
         let guard = if is_formula { "'" } else { "" };
         // A spreadsheet may split at a semicolon or a tab, and run what follows.
         if is_formula || text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t')) {
-            self.0.out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
+            self.0.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
         } else {
-            self.0.out.extend_from_slice(text.as_bytes());
+            self.0.extend_from_slice(text.as_bytes());
         }
-        self.0.out.push(b',');
+        self.0.push(b',');
     }
 
-    /// A number, or an empty cell for a `null`.
-    pub fn number(&mut self, number: Option<f64>) {
-        if let Some(number) = number {
-            self.0.number(number);
+    /// Up to twenty numbers, with an empty cell for a `null`.
+    ///
+    /// All are formatted before any is copied, since a load of bytes that were just stored stalls the processor.
+    pub fn numbers(&mut self, numbers: impl IntoIterator<Item = Option<f64>>) {
+        let mut buffers: [_; 20] = std::array::from_fn(|_| zmij::Buffer::new());
+        let (mut spare, mut texts, mut count) = (buffers.iter_mut(), [""; 20], 0);
+        numbers.into_iter().for_each(|number| {
+            if let Some((number, buffer)) = number.zip(spare.next()) {
+                assert!(number.is_finite(), "a row's numbers are checked as they are made");
+                texts[count] = buffer.format_finite(number);
+            }
+            count += 1;
+        });
+        for text in &texts[..count] {
+            self.0.extend_from_slice(text.as_bytes());
+            self.0.push(b',');
         }
-        self.0.out.push(b',');
+    }
+
+    fn end(&mut self) {
+        self.0.pop();
+        self.0.push(b'\n');
     }
 }
 
@@ -60,14 +76,14 @@ impl<R: Tabular> Pieces for CsvRows<R> {
     fn write(&self, index: usize, out: &mut Vec<u8>) -> usize {
         let range = piece(&self.rows, index);
         out.reserve(256 * range.len());
-        let mut line = Line(Writer::new(out));
+        let mut line = Line(out);
         if index == 0 {
             self.names.iter().for_each(|name| line.text(name));
-            line.0.close(b'\n');
+            line.end();
         }
         for row in self.rows.rows(range) {
             self.rows.fill(&row, &mut line);
-            line.0.close(b'\n');
+            line.end();
         }
         0
     }

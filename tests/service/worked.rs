@@ -1,6 +1,7 @@
 //! Examples whose answers are in textbooks, or can be worked by hand.
 
 use serde_json::json;
+use statrs::function::{beta::ln_beta, gamma::ln_gamma};
 
 use crate::support::{alike, answer, close, items, number, numbers};
 
@@ -252,12 +253,30 @@ fn stored_posteriors_are_read_whole() {
         ("beta-binomial/update", json!({ "alpha": 438.0, "beta": 544.0 })),
         ("normal-normal/update", json!({ "mean": 1.8, "sd": 0.316_227_766_016_837_94, "variance": 0.1 })),
         ("inverse-gamma-exponential/update", json!({ "shape": 6.0, "scale": 7200.0 })),
-        ("normal-inverse-gamma/update", json!({ "mean": 26.2, "kappa": 66.0, "shape": 32.5, "scale": 3752.5 })),
+        (
+            "normal-inverse-gamma/update",
+            json!({ "mean": 26.2, "kappa": 66.0, "shape": 32.5, "scale": 3752.5 }),
+        ),
         ("pareto-uniform/update", json!({ "shape": 8.0, "minimum": 3.6 })),
         ("dirichlet-multinomial/update", json!({ "alpha": [6.0, 5.0, 3.0] })),
         ("beta-binomial/mixture", json!([{ "weight": 1.0, "parameters": { "alpha": 13.0, "beta": 17.0 } }])),
     ] {
         let likelihood = pair.starts_with("normal-normal").then(|| json!({ "sd": 1 }));
         assert_eq!(answer(pair, json!({ "prior": stored, "likelihood": likelihood }))["posterior"], stored);
+    }
+}
+
+/// Y − X + 1 is the sum of Y and 1 − X, and near 0 each has a power for its density (Dirichlet's integral).
+#[test]
+fn a_difference_of_betas_may_lie_a_hair_from_its_end() {
+    let (first, later) = (json!({ "alpha": 0.24, "beta": 0.1 }), json!({ "alpha": 0.035, "beta": 0.48 }));
+    let ln_constant =
+        ln_gamma(0.1) + ln_gamma(0.035) - ln_gamma(1.135) - ln_beta(0.24, 0.1) - ln_beta(0.035, 0.48);
+    let gap = ((0.025_f64.ln() - ln_constant) / 0.135).exp();
+    assert!((1e-13..1e-9).contains(&gap));
+    for (first, later, end, sign) in [(&first, &later, "lower", -1.0), (&later, &first, "upper", 1.0)] {
+        let arms = json!([{ "name": "", "prior": first }, { "name": "", "prior": later }]);
+        let reply = answer("beta-binomial/compare", json!({ "better": "higher", "arms": arms }));
+        close(&reply["contrasts"][0]["difference"][end], sign * (1.0 - gap), 1e-15);
     }
 }

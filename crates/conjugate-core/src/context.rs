@@ -104,7 +104,7 @@ impl Context {
         }
         let message = format!(
             "the request needs about {work:.1e} evaluations but the limit is {limit}; \
-             ask for fewer components, points, quantiles or layers at once"
+             ask for fewer components, categories, points, quantiles or layers at once"
         );
         Err(Error::new(Code::LimitExceeded, message))
     }

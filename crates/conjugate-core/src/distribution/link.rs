@@ -50,7 +50,9 @@ impl Link {
             Self::Log => (u.exp() + by).max(0.0).ln(),
             Self::Logit => {
                 let Probability { p, q } = Wide::exp(u).probability();
-                Wide::ratio((p + by).max(0.0), (q - by).max(0.0)).ln()
+                // Starting from the smaller side keeps a shift from one end to the other exact.
+                let (p, q) = if p > q { (1.0 + by - q, q - by) } else { (p + by, 1.0 - by - p) };
+                Wide::ratio(p.max(0.0), q.max(0.0)).ln()
             }
         }
     }

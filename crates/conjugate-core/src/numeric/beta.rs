@@ -38,7 +38,7 @@ fn tails_given(kernel: &BetaKernel, x: Probability, density: f64, least: f64) ->
     }
     let BetaKernel { a, b, .. } = *kernel;
     let (excess, smaller) = (kernel.excess(x), a.min(b));
-    if smaller >= 0.1 && (smaller < 500.0 || excess * excess > 2.0 * smaller) {
+    if smaller >= 0.02 && (smaller < 500.0 || excess * excess > 2.0 * smaller) {
         // The upper tail is about density/(excess + 1) or more.
         if a < 20.0 && x.p < 0.35 && (excess < 0.0 || density > least * (excess + 1.0)) {
             let lower = density / a * lower_series(a, a + excess, x.p);

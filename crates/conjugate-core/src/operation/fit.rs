@@ -52,10 +52,17 @@ pub struct FitRequest<P: Pair> {
     pub rows: Vec<FitRow<P>>,
 }
 
+impl<P: Margins> FitRequest<P> {
+    /// The most categories in a row.
+    fn breadth(&self) -> f64 {
+        let breadth = |row: &FitRow<P>| P::breadth(&Default::default(), row.totals.as_ref());
+        self.rows.iter().map(breadth).max().unwrap_or(1) as f64
+    }
+}
+
 impl<P: Margins> Workload for FitRequest<P> {
     fn work(&self) -> f64 {
-        let breadth = |row: &FitRow<P>| P::breadth(&Default::default(), row.totals.as_ref());
-        (10 + self.rows.len()) as f64 * 100.0 * self.rows.iter().map(breadth).max().unwrap_or(1) as f64
+        (10 + self.rows.len()) as f64 * 100.0 * self.breadth()
     }
 }
 
@@ -96,6 +103,7 @@ pub struct Risk<T> {
 /// Fits a prior to a book.
 pub fn fit<P: Margins>(request: &FitRequest<P>, context: &Context) -> Result<FitReply<P>> {
     context.limits.check_list("rows", request.rows.len())?;
+    context.afford(request.rows.len() as f64 * request.breadth()).at("rows")?;
     let known = Likelihood::read(request.likelihood.as_ref())?;
     let read = |row: &FitRow<P>, ln_base: &mut Sum| {
         let data = Data::<P> { observations: row.observations.as_deref(), totals: row.totals.as_ref() };

@@ -140,6 +140,7 @@ fn added(prior: [f64; 2], likelihood: [f64; 2]) -> Result<[f64; 2]> {
 }
 
 /// The member made by `new`, if both parameters are positive.
+#[inline]
 fn if_positive<F>([first, second]: [f64; 2], new: impl FnOnce(f64, f64) -> Result<F>) -> Result<Option<F>> {
     if first <= 0.0 || second <= 0.0 { Ok(None) } else { new(first, second).map(Some) }
 }
