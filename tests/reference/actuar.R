@@ -1,22 +1,25 @@
 # Writes actuar.jsonl: made-up books, with what actuar::cm makes of them.
 #   Rscript tests/reference/actuar.R > tests/reference/actuar.jsonl
-suppressMessages({ library(actuar); library(jsonlite) })
+library(actuar, warn.conflicts = FALSE)
+library(jsonlite)
 set.seed(1)
 periods <- 6
 
 book <- function(keys, effects, trend = 0) {
   weights <- matrix(round(runif(nrow(keys) * periods, 5, 200)), ncol = periods)
-  values <- round(effects + outer(rep_len(trend, nrow(keys)), 1:periods) + rnorm(length(weights), 0, 400) / sqrt(weights), 2)
+  means <- effects + outer(rep_len(trend, nrow(keys)), 1:periods)
+  values <- round(means + rnorm(length(weights), 0, 400) / sqrt(weights), 2)
   data.frame(keys, value = values, weight = weights)
 }
 
 rows <- function(data, keys, timed = FALSE) {
   cells <- expand.grid(time = 1:periods, risk = seq_len(nrow(data)))
-  made <- lapply(seq_len(nrow(cells)), function(i) with(cells[i, ], c(
-    list(key = I(as.character(unlist(data[risk, keys]))),
-         value = data[risk, paste0("value.", time)], weight = data[risk, paste0("weight.", time)]),
-    if (timed) list(time = time))))
-  Filter(function(row) !is.na(row$value), made)
+  cell <- function(risk, time) {
+    c(list(key = I(as.character(unlist(data[risk, keys]))),
+           value = data[risk, paste0("value.", time)], weight = data[risk, paste0("weight.", time)]),
+      if (timed) list(time = time))
+  }
+  Filter(function(row) !is.na(row$value), Map(cell, cells$risk, cells$time))
 }
 
 expect <- function(pattern, values) {
@@ -25,7 +28,8 @@ expect <- function(pattern, values) {
 }
 
 write_case <- function(name, path, body, expected) {
-  cat(toJSON(list(name = name, path = path, body = body, expect = expected), auto_unbox = TRUE, digits = I(15)), "\n", sep = "")
+  case <- list(name = name, path = path, body = body, expect = expected)
+  cat(toJSON(case, auto_unbox = TRUE, digits = I(15)), "\n", sep = "")
 }
 
 keys <- data.frame(region = rep(1:3, each = 6), sector = rep(1:6, each = 3), risk = 1:18)
@@ -49,7 +53,8 @@ for (depth in 1:3) for (method in names(methods)) {
 trending <- book(data.frame(risk = 1:10), rnorm(10, 500, 60), rnorm(10, 20, 12))
 for (method in c("unbiased", "iterative")) {
   fit <- cm(~risk, trending, ratios = value.1:value.6, weights = weight.1:weight.6, regformula = ~time,
-            regdata = data.frame(time = 1:periods), adj.intercept = TRUE, method = methods[[method]], tol = 1e-14, maxit = 10000)
+            regdata = data.frame(time = 1:periods), adj.intercept = TRUE,
+            method = methods[[method]], tol = 1e-14, maxit = 10000)
   write_case(paste("regression,", method), "/v1/credibility/regression",
     list(method = method, predict_at = 8, rows = rows(trending, "risk", TRUE)),
     expect("/groups/%d/estimate", predict(fit, newdata = data.frame(time = 8))))

@@ -74,7 +74,9 @@ def ratio(later: Continuous, first: Continuous, p: Real) -> Real:
     if first.support[0] < 0:
         centre = _middle(later) / _middle(first)
         step = abs(centre) * spread
-        return solve(lambda r: _probit(_signed_ratio_cdf(later, first, r)) - z, centre + z * step, step / 3, 1e-11)
+        return solve(
+            lambda r: _probit(_signed_ratio_cdf(later, first, r)) - z, centre + z * step, step / 3, 1e-11
+        )
     start = mp.log(_middle(later) / _middle(first)) + z * spread
     return mp.exp(
         solve(lambda u: _probit(_not_above(later, first, mp.exp(u), mp.zero)) - z, start, spread / 3, 1e-11)
