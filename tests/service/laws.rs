@@ -213,3 +213,14 @@ fn strength_multiplies_k_and_holds_the_prior_mean() {
         }
     }
 }
+
+#[test]
+fn no_mass_lies_at_the_largest_doubles() {
+    for_each(scalar_models(), |model, data, _| {
+        let at = json!({ "at": [1e300, 0.6 * f64::MAX, f64::MAX] });
+        let reply = update(model, with(&data, json!({ "summary": at, "predictive": at })));
+        for point in items(&reply["summary"]["at"]).iter().chain(items(&reply["predictive"]["at"])) {
+            assert!(number(point.get("pmf").unwrap_or(&point["pdf"])) < 1e-300, "{point}");
+        }
+    });
+}

@@ -167,7 +167,9 @@ pub struct Shown(pub f64);
 
 impl Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0 == 0.0 || (1e-5..1e12).contains(&self.0.abs()) {
+        if self.0.is_infinite() {
+            f.write_str("infinite")
+        } else if self.0 == 0.0 || (1e-5..1e12).contains(&self.0.abs()) {
             write!(f, "{}", self.0)
         } else {
             write!(f, "{:e}", self.0)

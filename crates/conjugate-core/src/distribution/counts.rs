@@ -77,7 +77,7 @@ impl<D: Recurrent> Counts for D {
 /// `ln_mass(x)` where x is a count of the support.
 pub(super) fn ln_mass(counts: &impl Distribution, x: f64, ln_mass: impl FnOnce() -> f64) -> f64 {
     if x >= 0.0 && x <= counts.support().1 && x.fract() == 0.0 {
-        ln_mass().min(0.0)
+        ln_mass().clamp(f64::NEG_INFINITY, 0.0)
     } else {
         f64::NEG_INFINITY
     }

@@ -159,7 +159,7 @@ pub fn climb<S: Surface>(
     let (rough, exact) = (|point: &[f64]| height(&few, point), |point: &[f64]| height(rows, point));
 
     let (weakest, strongest) = (chart.strengths.0.max(chart.floor), chart.strengths.1.max(chart.floor + 2.0));
-    if !(strongest - weakest).is_finite() {
+    if !(strongest - weakest).is_finite() || chart.others.iter().any(|other| !other.start.is_finite()) {
         return Err(Unsolved.into());
     }
     let steps = (strongest - weakest).ceil().clamp(2.0, 60.0);

@@ -49,9 +49,10 @@ pub fn deviance(a: f64, m: f64, excess: f64) -> f64 {
         }
         terms
     };
-    let v = excess / (a + m);
+    // Halving first keeps the sum finite.
+    let v = 0.5 * excess / (0.5 * a + 0.5 * m);
     if v.abs() < 0.2 {
-        return v * (excess - 2.0 * a * v * v * polynomial(v * v, &ODD_RECIPROCALS));
+        return v * (excess - 2.0 * (a * v) * v * polynomial(v * v, &ODD_RECIPROCALS));
     }
     if a == 0.0 || m == f64::INFINITY { m } else { a * Wide::ratio(a, m).ln() + excess }
 }
