@@ -280,3 +280,12 @@ fn a_difference_of_betas_may_lie_a_hair_from_its_end() {
         close(&reply["contrasts"][0]["difference"][end], sign * (1.0 - gap), 1e-15);
     }
 }
+
+#[test]
+fn a_layer_far_thinner_than_the_scale_costs_its_limit() {
+    let layers = json!([{ "attachment": 0.002, "limit": 4e-149 }, { "attachment": 0, "limit": 1e-200 }]);
+    let body = json!({ "prior": { "shape": 8, "rate": 9e174 }, "predictive": { "layers": layers } });
+    let reply = answer("gamma-exponential/update", body);
+    close(&reply["predictive"]["layers"][0]["expected"], 4e-149, 1e-15);
+    close(&reply["predictive"]["layers"][1]["expected"], 1e-200, 1e-15);
+}

@@ -1,5 +1,7 @@
 //! What a plot shows: curves and bars in data coordinates, ready for a drawing library.
 
+use std::ops::RangeInclusive;
+
 use super::sensitivity::{SensitivityRequest, Sweep};
 use super::update::UpdateRequest;
 use crate::context::{Context, Workload};
@@ -12,6 +14,8 @@ use crate::summary::{Density, Span, evenly, frame};
 
 /// The most bars in a panel. Counts share one where there are more.
 const BARS: f64 = 60.0;
+/// The lengths that an axis may have, which leave room for its ticks within a double.
+const DRAWABLE: RangeInclusive<f64> = 1e-300..=1e290;
 
 /// One line, area or set of bars.
 #[derive(Clone, Debug)]
@@ -117,7 +121,9 @@ fn titled(title: &str, index: usize, count: usize) -> String {
 
 fn ends(span: Span, usual: impl FnOnce() -> crate::numeric::Solved<(f64, f64)>) -> Result<(f64, f64)> {
     match span.grid(usual)?.as_deref() {
-        Some(&[from, to]) if (to - from).is_normal() && to - from > 1e-12 * to.abs().max(from.abs()) => {
+        Some(&[from, to])
+            if DRAWABLE.contains(&(to - from)) && to - from > 1e-12 * to.abs().max(from.abs()) =>
+        {
             Ok((from, to))
         }
         _ => Err(Error::out_of_range(
@@ -176,7 +182,9 @@ fn densities(
         curve.points.iter().filter(counts).map(|point| point.1).fold(0.0, f64::max)
     };
     let tallest = curves.iter().map(height).fold(0.0, f64::max).min(6.0 * height(&curves[focus]));
-    let top = Some(1.08 * tallest).filter(|top| top.is_normal()).unwrap_or(1.0 / (range.1 - range.0));
+    let top = Some(1.08 * tallest)
+        .filter(|top| top.is_normal() && *top < 1e305)
+        .unwrap_or(1.0 / (range.1 - range.0));
     curves.iter_mut().flat_map(|curve| &mut curve.points).for_each(|point| point.1 = point.1.min(2.0 * top));
     Ok(Panel { labels: (x_label.into(), "density".into()), range, top, curves, ..Panel::default() })
 }

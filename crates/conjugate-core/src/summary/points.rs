@@ -135,7 +135,10 @@ pub(crate) fn layer_costs(
         let attachment =
             if of.support().0 < 0.0 { check::finite } else { check::non_negative }("attachment", attachment)?;
         let width = limit.map_or(Ok(f64::INFINITY), |limit| check::non_negative("limit", limit))?;
-        let expected = notes.number("expected", of.layer(attachment, width)?)?;
-        Ok(LayerCost { attachment, limit, expected, probability: sure(of.tails(attachment)?.q)? })
+        let (probability, end) = (sure(of.tails(attachment)?.q)?, (attachment + width).next_up());
+        // A layer too thin for the tail to fall across it could underflow in a closed form.
+        let is_flat = probability.is_normal() && end.is_finite() && of.tails(end)?.q == probability;
+        let expected = if is_flat { (width * probability).into() } else { of.layer(attachment, width)? };
+        Ok(LayerCost { attachment, limit, expected: notes.number("expected", expected)?, probability })
     })
 }
