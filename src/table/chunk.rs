@@ -37,6 +37,8 @@ pub struct Chunk<T> {
     pub sums: [f64; MOST_NUMBERS],
     /// The last valid line's numbers, if it is labelled as a totals line would be.
     pub summing: Option<Numbers>,
+    /// Whether the valid line before that is labelled so too.
+    pub has_subtotal: bool,
 }
 
 pub fn read<T>(
@@ -55,9 +57,10 @@ pub fn read<T>(
         evidence: Default::default(),
         sums: Default::default(),
         summing: None,
+        has_subtotal: false,
     };
     let (mut record, mut last) = (StringRecord::new(), (StringRecord::new(), Numbers::default()));
-    let (mut counted, mut line) = (0, 0);
+    let (mut counted, mut line, mut before) = (0, 0, StringRecord::new());
     let has_lone_returns = chunk.lines != memchr::memchr_iter(b'\n', bytes).count();
     while records.read_record(&mut record).unwrap_or(false) {
         if record.as_slice().trim_start().is_empty() {
@@ -79,6 +82,7 @@ pub fn read<T>(
             Ok((value, numbers)) => {
                 chunk.valid.push((line, value));
                 chunk.keys.push(header.keys.iter().map(|&column| trimmed(&record[column]).as_bytes()));
+                std::mem::swap(&mut before, &mut last.0);
                 std::mem::swap(&mut record, &mut last.0);
                 last.1 = numbers;
             }
@@ -89,6 +93,7 @@ pub fn read<T>(
         }
     }
     chunk.summing = (!chunk.valid.is_empty() && is_labelled_total(&last.0, header)).then_some(last.1);
+    chunk.has_subtotal = chunk.valid.len() > 1 && is_labelled_total(&before, header);
     chunk
 }
 

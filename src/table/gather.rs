@@ -75,15 +75,17 @@ impl Account {
         }
     }
 
-    /// Whether the last line's `numbers` add up the others in some column, to the rounding of a printed total.
-    fn is_total(&self, numbers: &Numbers) -> bool {
+    /// Whether in some column the other lines add up to `times` the last one's `numbers`, to a printed total's rounding.
+    fn is_total(&self, numbers: &Numbers, times: f64) -> bool {
         let adds_up = |(number, sum): (&Option<f64>, &f64)| {
             number.is_some_and(|own| {
                 own != 0.0
-                    && (sum - 2.0 * own).abs() <= 5e-3 * own.abs() + if own.abs() > 10.0 { 0.5 } else { 0.0 }
+                    && ((sum - own) / times - own).abs()
+                        <= 5e-3 * own.abs() + if own.abs() > 10.0 { 0.5 } else { 0.0 }
             })
         };
-        self.used > 0 && numbers.iter().zip(&self.sums).any(adds_up)
+        // Fewer lines than this could add up merely by being equal.
+        self.used as f64 >= 2.0 * times - 1.0 && numbers.iter().zip(&self.sums).any(adds_up)
     }
 }
 
@@ -170,7 +172,17 @@ impl Table<'_> {
         if let Some((chunk, at)) = &held {
             let last = chunk.valid.len() - 1;
             match chunk.summing {
-                Some(numbers) if account.is_total(&numbers) => {
+                // Each level of subtotals adds the whole once more. They cannot be skipped, since they are read already.
+                Some(numbers)
+                    if chunk.has_subtotal
+                        && (2..=4).any(|times| account.is_total(&numbers, times.into())) =>
+                {
+                    let [subtotal, total] = [last - 1, last].map(|index| at + chunk.valid[index].0);
+                    return Err(Error::invalid(format!(
+                        "line {total} is a grand total and line {subtotal} a subtotal, not risks; save the table without any totals"
+                    )));
+                }
+                Some(numbers) if account.is_total(&numbers, 1.0) => {
                     account.reject(
                         at + chunk.valid[last].0,
                         Error::invalid(

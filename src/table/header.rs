@@ -200,8 +200,12 @@ impl Header {
                 || self.numbers.iter().any(|found| found.source == Source::Column(column))
         };
         let role: String = plain(wanted.role).collect();
-        let is_near =
-            |name: &str| name.len() < 40 && strsim::levenshtein(&plain(name).collect::<String>(), &role) <= 1;
+        let is_near = |name: &str| {
+            let name: String = plain(name).take(40).collect();
+            let has_stem =
+                role.get(..6).is_some_and(|stem| name.starts_with(stem)) && name.len() <= role.len();
+            has_stem || strsim::levenshtein(&name, &role) <= 1
+        };
         let near = self.names.iter().enumerate().find(|(column, name)| is_near(name) && !used(*column));
         match near.filter(|_| wanted.by_default && found.source == Source::Absent) {
             Some((_, name)) => {

@@ -46,7 +46,9 @@ impl<'a> Table<'a> {
             );
             return Err(Error::invalid(message)).at("encoding");
         }
-        Ok(Self { header: Header::find(&text, by, wanted, options.delimiter)?, text, options })
+        let header = Header::find(&text, by, wanted, options.delimiter)?;
+        let text = split::unpadded(&text, header.start.0, header.delimiter).map_or(text, Cow::Owned);
+        Ok(Self { header, text, options })
     }
 
     /// Whether the wanted number at `index` was found or stated.
@@ -84,7 +86,7 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
-/// A cell without the spaces around it. A space before a quote hides the quotes from the reader, so they go too.
+/// A cell without the spaces around it. In a header, a space may have hidden its quotes from the reader.
 fn trimmed(cell: &str) -> &str {
     match cell.as_bytes() {
         [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => cell,

@@ -37,17 +37,21 @@ nested <- book(keys, 500 + rnorm(3, 0, 150)[keys$region] + rnorm(6, 0, 70)[keys$
 nested[cbind(c(2, 2, 7, 7), match(c("value.1", "weight.1", "value.4", "weight.4"), names(nested)))] <- NA
 methods <- c(unbiased = "Buhlmann-Gisler", ohlsson = "Ohlsson", iterative = "iterative")
 formulas <- list(~risk, ~ sector + sector:risk, ~ region + region:sector + region:sector:risk)
-for (depth in 1:3) for (method in names(methods)) {
-  fit <- cm(formulas[[depth]], nested, ratios = value.1:value.6, weights = weight.1:weight.6,
+write_hierarchy <- function(name, data, depth, method) {
+  fit <- cm(formulas[[depth]], data, ratios = value.1:value.6, weights = weight.1:weight.6, # nolint: object_usage.
             method = methods[[method]], tol = 1e-14, maxit = 10000)
   premiums <- if (depth == 1) list(predict(fit)) else predict(fit)
   variances <- if (method == "iterative") fit$iterative else fit$unbiased
-  write_case(paste(depth, "levels,", method), "/v1/credibility/buhlmann-straub",
-    list(method = method, rows = rows(nested, tail(names(keys), depth))),
+  write_case(paste(name, method), "/v1/credibility/buhlmann-straub",
+    list(method = method, rows = rows(data, tail(names(keys), depth))),
     c(expect("/collective", fit$means[[1]]), expect("/within_variance", variances[depth + 1]),
       expect("/between_variances/%d", variances[1:depth]), expect("/groups/%d/estimate", premiums[[depth]]),
       expect("/groups/%d/z", if (depth == 1) fit$cred else fit$cred[[depth]]),
       if (depth > 1) expect("/parents/%d/estimate", unlist(premiums[-depth]))))
+}
+for (method in names(methods)) {
+  for (depth in 1:3) write_hierarchy(paste(depth, "levels,"), nested, depth, method)
+  write_hierarchy("a sector of one risk,", nested[1:16, ], 2, method)
 }
 
 trending <- book(data.frame(risk = 1:10), rnorm(10, 500, 60), rnorm(10, 20, 12))

@@ -237,3 +237,12 @@ fn csv_out_keeps_text_as_text_and_reports_what_it_skipped() {
     let cells: Vec<_> = records.iter().map(|record| (&record[0], &record[11])).collect();
     assert_eq!(cells, [("'=1+1", "1.0"), ("-5", "2.0"), ("a,\"b", "3.0")]);
 }
+
+#[test]
+fn a_space_does_not_hide_a_cell_s_quotes() {
+    let table = "fleet, claims, years\n \"Smith, \"\"J\"\"\" , 1,  \"1,200.5\"\n\"a, \"\"b\", 2, 3\n5 \" pipe, 0, 1\n";
+    let reply = answer(&format!("{GIVEN}&by=fleet"), table);
+    let read = |group: &Value| json!([group["key"][0], group["totals"]["exposure"]]);
+    let want = json!([["Smith, \"J\"", 1200.5], ["a, \"b", 3.0], ["5 \" pipe", 1.0]]);
+    assert_eq!(items(&reply["groups"]).iter().map(read).collect::<Value>(), want);
+}

@@ -289,3 +289,11 @@ fn a_layer_far_thinner_than_the_scale_costs_its_limit() {
     close(&reply["predictive"]["layers"][0]["expected"], 4e-149, 1e-15);
     close(&reply["predictive"]["layers"][1]["expected"], 1e-200, 1e-15);
 }
+
+#[test]
+fn a_range_has_no_greatest_where_a_mean_is_infinite() {
+    let alternatives = json!([{ "name": "", "prior": { "preset": "jeffreys" } }]);
+    let body = json!({ "prior": { "shape": 2, "scale": 10 }, "totals": { "n": 1, "sum": 2 }, "alternatives": alternatives });
+    let reply = answer("inverse-gamma-exponential/sensitivity", body);
+    assert_eq!(reply["range"]["mean"], json!({ "min": 6.0, "max": null }));
+}

@@ -74,10 +74,12 @@ impl Siblings<'_> {
             })
             .collect();
         let [excess, spread, freedom] = [0, 1, 2].map(|index| Sum::of(parts.iter().map(|part| part[index])));
+        let weighted = pooled.iter().filter(|all| all.weight() > 0.0).count();
         Ok(match estimator {
             _ if parts.is_empty() => None,
-            Estimator::Unbiased if parts.len() > 1 => {
-                Some(Sum::of(parts.iter().map(|part| (part[0] / part[1]).max(0.0))) / parts.len() as f64)
+            // As in actuar, a parent of one member counts as an estimate of 0.
+            Estimator::Unbiased if weighted > 1 => {
+                Some(Sum::of(parts.iter().map(|part| (part[0] / part[1]).max(0.0))) / weighted as f64)
             }
             Estimator::Iterative if excess > 0.0 => {
                 // The fixed point a = Σz(X − X̄)²/freedom, found as a root: iterating crawls where z is small.

@@ -205,7 +205,10 @@ pub fn climb<S: Surface>(
     match best {
         Some(summit) if summit.point[0] <= chart.floor => Err(too_spread()),
         Some(summit) if summit.converged => {
-            Ok(Peak { natural: chart.natural(&summit.point), errors: Some(chart.errors(&summit)) })
+            let errors = chart.errors(&summit);
+            // A point that does not curve down in every direction is on a slope or a ridge.
+            errors[0].ok_or(Unsolved)?;
+            Ok(Peak { natural: chart.natural(&summit.point), errors: Some(errors) })
         }
         None if limit.converged => Ok(Peak { natural: chart.natural(&limit.point), errors: None }),
         _ => Err(Unsolved.into()),

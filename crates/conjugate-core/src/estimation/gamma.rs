@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use super::climb::{Chart, Coordinate, Surface, climb, roughly};
 use super::moments::Between;
-use super::{CERTAIN, Estimable, Estimate, Sample, fitted};
+use super::{CERTAIN, Estimable, Estimate, Sample, fitted, too_spread};
 use crate::check::SHAPES;
 use crate::distribution::{Gamma, InverseGamma};
 use crate::error::{Error, Result};
@@ -74,6 +74,22 @@ fn centre(sample: &Sample<[f64; 2]>) -> Result<(f64, bool)> {
     Ok((sample.pin.map_or(y / e, |[y, e]| y / e), y == 0.0))
 }
 
+/// A risk with y but no e, such as one claim at its deductible, makes the likelihood unbounded as the rate falls to
+/// 0 at any shape below this. The estimate is the highest peak above it.
+fn least_bounded_shape(rows: &[([f64; 2], f64)]) -> f64 {
+    let (pull, others) = rows.iter().fold((0.0, 0.0), |(pull, others), &([y, e], risks)| {
+        if e == 0.0 { (pull + risks * y, others) } else { (pull, others + risks) }
+    });
+    pull / others
+}
+
+fn peakless() -> Error {
+    Error::invalid(
+        "the likelihood has no peak, because some risks have a `sum` of 0, with every value at its lower bound; \
+         leave them out, use `moments` or send a prior",
+    )
+}
+
 fn shared(x: f64) -> Estimate<GammaPrior> {
     Estimate::Shared {
         parameter: vec![x],
@@ -98,13 +114,15 @@ impl Estimable for GammaPrior {
             return Ok(shared(x));
         }
         let most = sample.rows.iter().fold(1.0, |most: f64, ([y, e], _)| most.max(*y).max(x * e));
+        let bounded = if sample.pin.is_some() { 0.0 } else { 1.05 * least_bounded_shape(sample.rows) };
         let chart = Chart {
             strengths: (-7.0, (100.0 * most).ln()),
-            floor: SHAPES.start().ln(),
+            floor: bounded.max(*SHAPES.start()).ln(),
             shifted: sample.pin.is_some() && sample.design == Design::Reciprocal,
             others: vec![Coordinate::new(-x.ln(), sample.pin.is_some(), Some(0))],
         };
-        let peak = climb(&Rates, sample.rows, &chart, sample.context)?;
+        let peak = climb(&Rates, sample.rows, &chart, sample.context)
+            .map_err(|error| if bounded > 0.0 && error == too_spread() { peakless() } else { error })?;
         let Some(errors) = peak.errors else { return Ok(shared(x)) };
         let shape = peak.natural[0].exp();
         let rate =

@@ -73,21 +73,21 @@ pub struct SensitivityRow<P: Margins> {
     pub error: Option<RowError>,
 }
 
-/// The least and greatest of a figure, over the rows that have it.
+/// The least and greatest of a figure, over the rows with a result.
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]
 pub struct Extent {
     /// The least.
     pub min: f64,
-    /// The greatest.
-    pub max: f64,
+    /// The greatest; `null` if the figure is infinite in some row.
+    pub max: Option<f64>,
 }
 
 /// How far the answer moves from prior to prior.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Ranges {
-    /// Of the parameter's posterior mean; `null` if no row has one.
+    /// Of the parameter's posterior mean; `null` if it is finite in no row, or undefined in any.
     pub mean: Option<Extent>,
-    /// Of the estimate; `null` if no row has one.
+    /// Of the estimate; `null` likewise.
     pub estimate: Option<Extent>,
     /// For several categories, of each one's posterior mean, in place of the two above.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -191,9 +191,13 @@ pub fn sensitivity<P: Margins>(
     }
     let results =
         || rows.iter().filter_map(|row| row.result.as_ref()).map(|result| P::figures(&result.rated));
+    // A mean that is missing is infinite, unless both of its tails diverge.
+    let two_sided = P::margins(&base)[0].posterior.parameter()?.support().0 < 0.0;
     let extent = |margin: usize, figure: fn(&Figures) -> Option<f64>| {
-        let values = || results().filter_map(|figures| figure(figures.get(margin)?));
-        Some(Extent { min: values().reduce(f64::min)?, max: values().reduce(f64::max)? })
+        let values = || results().filter_map(|figures| figures.get(margin)).map(figure);
+        let max = values().try_fold(f64::MIN, |max, value| Some(max.max(value?)));
+        Some(Extent { min: values().flatten().reduce(f64::min)?, max })
+            .filter(|_| max.is_some() || !two_sided)
     };
     let range = match results().next().map_or(1, <[_]>::len) {
         1 => Ranges {
