@@ -4,10 +4,10 @@ use std::hash::Hash;
 
 use super::climb::{Chart, Coordinate, Surface, climb, roughly};
 use super::moments::Between;
-use super::{CERTAIN, Estimable, Estimate, Sample, fitted, too_spread};
+use super::{CERTAIN, Estimable, Estimate, Sample, fitted, peakless};
 use crate::check::SHAPES;
 use crate::distribution::{Gamma, InverseGamma};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::numeric::Sum;
 use crate::numeric::kernel::{ln_rising_excess, ln_rising_slopes};
 use crate::numeric::maximise::Taylor;
@@ -83,13 +83,6 @@ fn least_bounded_shape(rows: &[([f64; 2], f64)]) -> f64 {
     pull / others
 }
 
-fn peakless() -> Error {
-    Error::invalid(
-        "the likelihood has no peak, because some risks have a `sum` of 0, with every value at its lower bound; \
-         leave them out, use `moments` or send a prior",
-    )
-}
-
 fn shared(x: f64) -> Estimate<GammaPrior> {
     Estimate::Shared {
         parameter: vec![x],
@@ -121,8 +114,12 @@ impl Estimable for GammaPrior {
             shifted: sample.pin.is_some() && sample.design == Design::Reciprocal,
             others: vec![Coordinate::new(-x.ln(), sample.pin.is_some(), Some(0))],
         };
-        let peak = climb(&Rates, sample.rows, &chart, sample.context)
-            .map_err(|error| if bounded > 0.0 && error == too_spread() { peakless() } else { error })?;
+        let peak = match climb(&Rates, sample.rows, &chart, sample.context) {
+            Err(error) if bounded > 0.0 && error.code() != Code::Cancelled => {
+                Err(peakless("some risks have a `sum` of 0, with every value at its lower bound"))
+            }
+            outcome => outcome,
+        }?;
         let Some(errors) = peak.errors else { return Ok(shared(x)) };
         let shape = peak.natural[0].exp();
         let rate =

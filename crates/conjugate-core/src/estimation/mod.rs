@@ -77,6 +77,12 @@ fn too_spread() -> Error {
     )
 }
 
+fn peakless(cause: &str) -> Error {
+    Error::invalid(format!(
+        "the likelihood has no peak, because {cause}; leave them out, use `moments` or send a prior"
+    ))
+}
+
 fn fitted<F>(member: Result<F>) -> Result<F> {
     member.map_err(|error| error.derived("the fitted prior"))
 }

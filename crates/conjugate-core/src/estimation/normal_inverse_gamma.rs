@@ -2,13 +2,15 @@
 
 use std::hash::Hash;
 
+use hashbrown::HashMap;
+
 use super::climb::{Chart, Coordinate, Surface, climb, roughly};
 use super::gamma::{Term, reciprocal_spread};
 use super::moments::Between;
 use super::normal::typical;
-use super::{CERTAIN, Estimable, Estimate, Sample, fitted};
+use super::{CERTAIN, Estimable, Estimate, Sample, fitted, peakless, too_spread};
 use crate::distribution::InverseGamma;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::numeric::Sum;
 use crate::numeric::maximise::Taylor;
 use crate::prior::{NormalInverseGamma, NormalInverseGammaKernel as Kernel, NormalInverseGammaPrior};
@@ -85,6 +87,23 @@ fn pooled(sample: &Sample<Kernel>) -> Result<(Between, Vec<Squares>, f64)> {
     Ok((Between::new(cells, sample.pin.map(|pin| pin.mean.value())), within, squares / freedom))
 }
 
+/// Risks with no spread of their own make the likelihood unbounded as the scale falls to 0, at any shape below this:
+/// those at one value if the mean moves there, or all of them if kappa falls too.
+fn least_bounded_shape(rows: &[([f64; 3], f64)]) -> f64 {
+    let (mut at_value, mut repeats, mut spread) = (HashMap::<_, [f64; 2]>::new(), 0.0, 0.0);
+    for &([n, mean, squares], risks) in rows {
+        if squares > 0.0 {
+            spread += risks;
+        } else {
+            let [values, count] = at_value.entry(mean.to_bits()).or_default();
+            (*values, *count, repeats) = (*values + risks * n, *count + risks, repeats + risks * (n - 1.0));
+        }
+    }
+    let all: f64 = rows.iter().map(|row| row.1).sum();
+    let by_mean = at_value.values().map(|[values, count]| 0.5 * values / (all - count));
+    by_mean.fold((0.5 * repeats / spread - 0.5).max(0.0), f64::max)
+}
+
 fn shared(mean: f64, shape: f64, scale: f64) -> Estimate<NormalInverseGammaPrior> {
     let member = NormalInverseGamma { mean, kappa: CERTAIN, variance: InverseGamma { shape, scale } };
     Estimate::Shared { parameter: vec![mean], member: Some(member) }
@@ -103,7 +122,9 @@ impl Estimable for NormalInverseGammaPrior {
             .collect();
         let (within, most) =
             ((variance / unit / unit).ln(), rows.iter().fold(1.0, |most: f64, (row, _)| most.max(row[0])));
-        let shape = Coordinate { start: 1.0, bounds: -7.0..=SHARED_VARIANCE.ln(), tied: None };
+        let least = (1.05 * least_bounded_shape(&rows)).ln().clamp(-7.0, SHARED_VARIANCE.ln() - 1.0);
+        let shape =
+            Coordinate { start: least.max(0.0) + 1.0, bounds: least..=SHARED_VARIANCE.ln(), tied: None };
         let chart = Chart {
             strengths: (within.min(0.0) - 3.0, (100.0 * most).ln()),
             floor: within.min(0.0) - 40.0,
@@ -114,7 +135,13 @@ impl Estimable for NormalInverseGammaPrior {
                 Coordinate::new(within, false, Some(2)),
             ],
         };
-        let peak = climb(&Joint, &rows, &chart, sample.context)?;
+        let has_ties = rows.iter().any(|([n, _, squares], _)| *n > 1.0 && *squares == 0.0);
+        let peak = match climb(&Joint, &rows, &chart, sample.context) {
+            Ok(peak) if peak.natural[2] > least => peak,
+            Err(error) if !has_ties || error.code() == Code::Cancelled => return Err(error),
+            _ if has_ties => return Err(peakless("some risks' values are all the same")),
+            _ => return Err(too_spread()),
+        };
         let (mean, [kappa, shape, scale]) =
             (centre + unit * peak.natural[1], [0, 2, 3].map(|index| peak.natural[index].exp()));
         let scale = scale * unit * unit;
