@@ -151,3 +151,15 @@ fn a_claim_at_its_deductible_does_not_drag_the_prior_to_zero() {
     close(&fitted["prior"]["shape"], 2.246_875_801_089_706_6, 1e-9);
     close(&fitted["prior"]["scale"], 2_176.765_354_236_211_7, 1e-9);
 }
+
+#[test]
+fn a_fit_is_the_same_in_any_unit() {
+    let fitted = |unit: f64| {
+        let rows = [900.0, 1e3, 2.4e4, 7e3].map(|sum| json!({ "totals": { "n": 4, "sum": sum * unit } }));
+        answer("gamma-exponential/fit", json!({ "rows": rows }))["prior"].clone()
+    };
+    for unit in [1e-290, 1e290] {
+        close(&fitted(unit)["shape"], number(&fitted(1.0)["shape"]), 1e-10);
+        close(&fitted(unit)["rate"], number(&fitted(1.0)["rate"]) * unit, 1e-10);
+    }
+}

@@ -40,7 +40,8 @@ impl Term {
     }
 }
 
-struct Rates;
+/// The parameter is measured in this unit, so that a strong prior's rate cannot overflow.
+struct Rates(f64);
 
 impl Surface for Rates {
     type Row = [f64; 2];
@@ -52,8 +53,9 @@ impl Surface for Rates {
     fn taylor(&self, rows: &[([f64; 2], f64)], natural: &[f64]) -> Taylor {
         let (a, b) = (natural[0].exp(), natural[1].exp());
         let (prior, mut sums) = ((a, b, (a / b).ln()), [0.0; 7]);
-        for &(row, risks) in rows {
-            let Term { value, size, gradient: [by_a, by_b], hessian: [aa, ab, bb] } = Term::new(prior, row);
+        for &([y, e], risks) in rows {
+            let Term { value, size, gradient: [by_a, by_b], hessian: [aa, ab, bb] } =
+                Term::new(prior, [y, e * self.0]);
             sums.iter_mut()
                 .zip([value, size, by_a, by_b, aa, ab, bb])
                 .for_each(|(sum, term)| *sum += risks * term);
@@ -112,9 +114,9 @@ impl Estimable for GammaPrior {
             strengths: (-7.0, (100.0 * most).ln()),
             floor: bounded.max(*SHAPES.start()).ln(),
             shifted: sample.pin.is_some() && sample.design == Design::Reciprocal,
-            others: vec![Coordinate::new(-x.ln(), sample.pin.is_some(), Some(0))],
+            others: vec![Coordinate::new(0.0, sample.pin.is_some(), Some(0))],
         };
-        let peak = match climb(&Rates, sample.rows, &chart, sample.context) {
+        let peak = match climb(&Rates(x), sample.rows, &chart, sample.context) {
             Err(error) if bounded > 0.0 && error.code() != Code::Cancelled => {
                 Err(peakless("some risks have a `sum` of 0, with every value at its lower bound"))
             }
@@ -122,8 +124,9 @@ impl Estimable for GammaPrior {
         }?;
         let Some(errors) = peak.errors else { return Ok(shared(x)) };
         let shape = peak.natural[0].exp();
-        let rate =
-            sample.pin.map_or(peak.natural[1].exp(), |[y, e]| (shape - f64::from(chart.shifted)) * (e / y));
+        let rate = sample
+            .pin
+            .map_or(peak.natural[1].exp() / x, |[y, e]| (shape - f64::from(chart.shifted)) * (e / y));
         let [by_shape, by_rate, by_scale] =
             [(0, shape), (1, rate), (1, 1.0 / rate)].map(|(index, value)| errors[index].map(|sd| sd * value));
         let errors = Self { shape: by_shape, rate: by_rate, scale: by_scale, preset: None };
