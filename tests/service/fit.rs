@@ -149,7 +149,7 @@ fn a_claim_at_its_deductible_does_not_drag_the_prior_to_zero() {
         [(2, 2400), (2, 1100), (2, 8100), (1, 0)].map(|(n, sum)| json!({ "totals": { "n": n, "sum": sum } }));
     let fitted = answer("inverse-gamma-exponential/fit", json!({ "rows": rows }));
     close(&fitted["prior"]["shape"], 2.246_875_801_089_706_6, 1e-9);
-    close(&fitted["prior"]["scale"], 2_176.765_354_236_211_7, 1e-9);
+    close(&fitted["prior"]["scale"], 2_176.765_354_236_212, 1e-9);
 }
 
 #[test]
