@@ -64,3 +64,13 @@ fn a_fault_deep_in_a_long_list_has_its_own_index() {
     let problem = refusal("gamma-poisson/batch", json!({ "prior": { "shape": 1, "rate": 1 }, "rows": rows }));
     assert_eq!(problem["errors"][0]["pointer"], "/rows/17123/totals/events");
 }
+
+#[test]
+fn a_fit_is_bounded_by_its_rows_times_its_categories() {
+    let server = Server::start(&["--max-work", "9"]);
+    let code = |rows: usize| {
+        let body = json!({ "rows": vec![json!({ "totals": { "counts": [3, 1, 2] } }); rows] }).to_string();
+        server.send("POST", "/v1/dirichlet-multinomial/fit", &[], body.as_bytes()).json()["code"].clone()
+    };
+    assert_eq!([code(3), code(4)], [json!(null), json!("limit_exceeded")]);
+}

@@ -212,6 +212,7 @@ fn check_sense(value: &Value, pointer: &str, notes: Option<&[Value]>) {
         !value.is_null()
             || pointer.ends_with("/limit")
             || pointer.contains("/result/")
+            || pointer.starts_with("/rows/")
             || notes.is_none_or(explained),
         "{pointer} is null with no note"
     );

@@ -296,4 +296,6 @@ fn a_range_has_no_greatest_where_a_mean_is_infinite() {
     let body = json!({ "prior": { "shape": 2, "scale": 10 }, "totals": { "n": 1, "sum": 2 }, "alternatives": alternatives });
     let reply = answer("inverse-gamma-exponential/sensitivity", body);
     assert_eq!(reply["range"]["mean"], json!({ "min": 6.0, "max": null }));
+    let note = &reply["notes"][0];
+    assert_eq!((&note["pointer"], &note["code"]), (&json!("/range/mean/max"), &json!("infinite")));
 }

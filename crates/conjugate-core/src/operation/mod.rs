@@ -8,6 +8,7 @@ mod fit;
 mod mixture;
 mod plot;
 mod portfolio;
+mod range;
 mod rating;
 mod sensitivity;
 mod sequence;
@@ -20,9 +21,10 @@ pub use self::fit::{FitMethod, FitReply, FitRequest, FitRow, Risk, fit};
 pub use self::mixture::{Component, MixtureReply, MixtureRequest, mixture};
 pub use self::plot::{Figure, Panel, Series, plot, sensitivity_plot};
 pub use self::portfolio::{Group, Plan, Portfolio, PortfolioHead, PortfolioOptions};
+pub use self::range::{Extent, Ranges};
 pub use self::rating::{Rater, Rating};
 pub use self::sensitivity::{
-    Alternative, Extent, Ranges, SensitivityReply, SensitivityRequest, SensitivityRow, Tipping, sensitivity,
+    Alternative, SensitivityReply, SensitivityRequest, SensitivityRow, Tipping, sensitivity,
 };
 pub use self::sequence::{Period, PeriodResult, Sequence, SequenceRequest, sequence};
 pub use self::update::{UpdateReply, UpdateRequest, update};

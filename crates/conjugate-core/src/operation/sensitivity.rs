@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::range::Ranges;
 use super::rating::{Rater, Rating};
 use crate::context::{Context, Workload};
 use crate::data::Likelihood;
@@ -11,8 +12,7 @@ use crate::error::{Error, Locate, Result, RowError, each};
 use crate::numeric::{Unsolved, root};
 use crate::pair::{Conflict, Data, FamilyOf, Margins, Pair, Update};
 use crate::prior::{Family, Preset, Prior, PriorForm, Univariate};
-use crate::quantity::{Quantity, sure};
-use crate::summary::Figures;
+use crate::quantity::{Note, Notes, Quantity, sure};
 use crate::wire::list;
 
 /// Another prior to try.
@@ -73,27 +73,6 @@ pub struct SensitivityRow<P: Margins> {
     pub error: Option<RowError>,
 }
 
-/// The least and greatest of a figure, over the rows with a result.
-#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
-pub struct Extent {
-    /// The least.
-    pub min: f64,
-    /// The greatest; `null` if the figure is infinite in some row.
-    pub max: Option<f64>,
-}
-
-/// How far the answer moves from prior to prior.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Ranges {
-    /// Of the parameter's posterior mean; `null` if it is finite in no row, or undefined in any.
-    pub mean: Option<Extent>,
-    /// Of the estimate; `null` likewise.
-    pub estimate: Option<Extent>,
-    /// For several categories, of each one's posterior mean, in place of the two above.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub categories: Option<Vec<Extent>>,
-}
-
 /// The nearest multiples of the prior's strength at which `threshold` crosses an end of the interval.
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]
 pub struct Tipping {
@@ -113,6 +92,8 @@ pub struct SensitivityReply<P: Margins> {
     pub range: Ranges,
     /// `null` without a `threshold`, or with an improper base prior.
     pub tipping: Option<Tipping>,
+    /// Why any field outside `rows` is `null`.
+    pub notes: Vec<Note>,
 }
 
 /// The update under each prior, by name, the base first.
@@ -179,38 +160,19 @@ pub fn sensitivity<P: Margins>(
             error: None,
         })
     };
-    let mut rows = vec![row("base", &base)?];
+    let (mut rows, mut rated) = (vec![row("base", &base)?], vec![P::margins(&base)]);
     for (name, update) in others {
         context.proceed()?;
-        let failed = |error: Error| SensitivityRow {
-            name: name.clone(),
-            error: Some(error.into()),
-            ..Default::default()
-        };
-        rows.push(update.and_then(|update| row(&name, &update)).unwrap_or_else(failed));
+        match update.and_then(|update| Ok((row(&name, &update)?, P::margins(&update)))) {
+            Ok((row, margins)) => {
+                rows.push(row);
+                rated.push(margins);
+            }
+            Err(error) => rows.push(SensitivityRow { name, error: Some(error.into()), ..Default::default() }),
+        }
     }
-    let results =
-        || rows.iter().filter_map(|row| row.result.as_ref()).map(|result| P::figures(&result.rated));
-    // A mean that is missing is infinite, unless both of its tails diverge.
-    let two_sided = P::margins(&base)[0].posterior.parameter()?.support().0 < 0.0;
-    let extent = |margin: usize, figure: fn(&Figures) -> Option<f64>| {
-        let values = || results().filter_map(|figures| figures.get(margin)).map(figure);
-        let max = values().try_fold(f64::MIN, |max, value| Some(max.max(value?)));
-        Some(Extent { min: values().flatten().reduce(f64::min)?, max })
-            .filter(|_| max.is_some() || !two_sided)
-    };
-    let range = match results().next().map_or(1, <[_]>::len) {
-        1 => Ranges {
-            mean: extent(0, |row| row.mean),
-            estimate: extent(0, |row| row.estimate),
-            categories: None,
-        },
-        count => Ranges {
-            mean: None,
-            estimate: None,
-            categories: (0..count).map(|margin| extent(margin, |row| row.mean)).collect(),
-        },
-    };
+    let mut notes = Notes::default();
+    let range = notes.inside("range", |notes| Ranges::new(&rated, notes))?;
     let tipping = match (&base.prior, rater.threshold) {
         (Some(prior), Some(threshold)) => {
             let deviates = |ln_times: f64| -> Result<Vec<f64>> {
@@ -219,12 +181,28 @@ pub fn sensitivity<P: Margins>(
                 };
                 P::margins(&strengthened(&base, prior, ln_times.exp())?).iter().map(deviate).collect()
             };
-            let nearest = |direction| nearest_crossing(&deviates, rater.level.lower.z, direction);
-            Some(Tipping { weaker: nearest(-1.0)?, stronger: nearest(1.0)? })
+            let mut nearest = |pointer, direction| {
+                let crossing = nearest_crossing(&deviates, rater.level.lower.z, direction)?;
+                if crossing.is_none() {
+                    notes.undefined(pointer, "`threshold` crosses no end of the interval in this direction");
+                }
+                Ok::<_, Error>(crossing)
+            };
+            Some(Tipping {
+                weaker: nearest("tipping/weaker", -1.0)?,
+                stronger: nearest("tipping/stronger", 1.0)?,
+            })
         }
-        _ => None,
+        (None, Some(_)) => {
+            notes.improper("tipping");
+            None
+        }
+        (_, None) => {
+            notes.undefined("tipping", "this needs a `threshold`");
+            None
+        }
     };
-    Ok(SensitivityReply { rows, range, tipping })
+    Ok(SensitivityReply { rows, range, tipping, notes: notes.finish() })
 }
 
 /// The nearest multiple in `direction` at which the threshold's normal deviate, in any margin, crosses ±`end`.

@@ -116,10 +116,6 @@ impl Margins for DirichletMultinomial {
         Ok(CategoryFigures { categories: Self::margins(update).iter().map(each).collect::<Result<_>>()? })
     }
 
-    fn figures(rated: &CategoryFigures) -> &[Figures] {
-        &rated.categories
-    }
-
     fn structure(prior: &Dirichlet, _: f64) -> Result<(Quantity, Option<f64>)> {
         Ok((Quantity::Undefined, Some(prior.alpha.iter().sum())))
     }

@@ -33,9 +33,6 @@ pub trait Margins: Pair {
         each: impl FnMut(&Update<Self::Margin>) -> Result<Figures>,
     ) -> Result<Self::Rated>;
 
-    /// The figures, margin by margin.
-    fn figures(rated: &Self::Rated) -> &[Figures];
-
     /// The mean of one unit and the credibility constant k that a prior implies.
     fn structure(prior: &FamilyOf<Self>, known: f64) -> Result<(Quantity, Option<f64>)>;
 
@@ -75,10 +72,6 @@ impl<P: Scalar> Margins for P {
 
     fn rate(update: &Update<P>, mut each: impl FnMut(&Update<P>) -> Result<Figures>) -> Result<Figures> {
         each(update)
-    }
-
-    fn figures(rated: &Figures) -> &[Figures] {
-        std::slice::from_ref(rated)
     }
 
     fn structure(prior: &<P::Prior as PriorForm>::Family, known: f64) -> Result<(Quantity, Option<f64>)> {
