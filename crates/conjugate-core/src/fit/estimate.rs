@@ -57,6 +57,11 @@ impl<F> Estimate<F> {
 
 /// A family that can be estimated.
 pub trait Estimable: Family {
+    /// Fewer rows with the same marginal likelihood, where the family can find them.
+    fn condensed(rows: Vec<(Self::Kernel, f64)>) -> Vec<(Self::Kernel, f64)> {
+        rows
+    }
+
     /// The member that allows for having been estimated.
     fn adjusted(sample: &Sample<Self::Kernel>) -> Result<Estimate<Self>>;
 

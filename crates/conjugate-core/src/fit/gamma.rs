@@ -6,6 +6,7 @@ use std::hash::Hash;
 use super::adjustment::{
     Adjustment, balancing_mean, finite_mean_peak, half_event, widened, widened_reciprocal,
 };
+use super::condense::condensed;
 use super::coordinates::{Coordinate, Coordinates};
 use super::moments::{Between, reciprocal_spread};
 use super::rising::{Rising, Risings};
@@ -226,6 +227,10 @@ fn shared(x: f64) -> Estimate<Gamma> {
 }
 
 impl Estimable for Gamma {
+    fn condensed(rows: Vec<([f64; 2], f64)>) -> Vec<([f64; 2], f64)> {
+        condensed(rows)
+    }
+
     fn adjusted(sample: &Sample<[f64; 2]>) -> Result<Estimate<Self>> {
         let book = Book::new(sample)?;
         let search = book.search()?;
@@ -289,6 +294,10 @@ fn inverted(estimate: Estimate<Gamma>) -> Estimate<InverseGamma> {
 }
 
 impl Estimable for InverseGamma {
+    fn condensed(rows: Vec<([f64; 2], f64)>) -> Vec<([f64; 2], f64)> {
+        condensed(rows)
+    }
+
     fn adjusted(sample: &Sample<[f64; 2]>) -> Result<Estimate<Self>> {
         Gamma::adjusted(sample).map(inverted)
     }

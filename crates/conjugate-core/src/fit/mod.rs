@@ -16,6 +16,7 @@
 //! ```
 
 mod adjustment;
+mod condense;
 mod coordinates;
 mod dirichlet;
 mod estimate;

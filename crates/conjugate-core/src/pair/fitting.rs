@@ -62,6 +62,9 @@ fn estimate<P: Pair>(
     if rows.is_empty() {
         return Err(Error::invalid("no risk has any data, so there is nothing to fit a prior to"));
     }
+    if options.method != Method::Moments {
+        rows = P::Family::condensed(rows);
+    }
     let sample = Sample {
         rows: &rows,
         unit_mean: P::UNIT_MEAN,
