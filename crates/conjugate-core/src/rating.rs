@@ -98,7 +98,7 @@ impl Rater {
     }
 
     /// Rates one risk.
-    #[inline]
+    #[inline(always)]
     pub fn rate<P: ScalarPair>(&self, update: &Update<P>) -> Result<Rating> {
         let pair = update.pair();
         let parameter = update.posterior().parameter()?;

@@ -23,7 +23,7 @@ impl Counts {
     /// # Errors
     ///
     /// Both must be 0 or more, and events need some exposure.
-    #[inline]
+    #[inline(always)]
     pub fn new(events: f64, exposure: f64) -> Result<Self> {
         let events = check::non_negative("events", events)?;
         let exposure = check::non_negative("exposure", exposure)?;
@@ -78,7 +78,7 @@ impl Trials {
     /// # Errors
     ///
     /// The successes must be from 0 to the number of trials.
-    #[inline]
+    #[inline(always)]
     pub fn new(successes: f64, trials: f64) -> Result<Self> {
         let successes = check::non_negative("successes", successes)?;
         let trials = check::non_negative("trials", trials)?;

@@ -31,7 +31,7 @@ impl Gamma {
     /// # Errors
     ///
     /// The shape must be from 1e-6 to 1e12, and the rate above 0.
-    #[inline]
+    #[inline(always)]
     pub fn new(shape: f64, rate: f64) -> Result<Self> {
         Ok(Self { shape: check::shape("shape", shape)?, rate: check::scale("rate", rate)? })
     }
@@ -57,6 +57,7 @@ impl Gamma {
         Wide::new(x.max(0.0)).times(self.rate)
     }
 
+    #[inline]
     fn rescaled(&self, unit: Wide) -> f64 {
         unit.times(1.0 / self.rate).value()
     }
@@ -137,7 +138,7 @@ impl Parameter for Gamma {
         Ok(gamma::quantile(self.shape, target)?.times(1.0 / self.rate).ln())
     }
 
-    #[inline]
+    #[inline(always)]
     fn central_interval(&self, finder: &IntervalFinder) -> Solved<(f64, f64)> {
         let (lower, upper) = finder.gamma(self.shape)?;
         Ok((self.rescaled(lower), self.rescaled(upper)))

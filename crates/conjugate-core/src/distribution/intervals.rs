@@ -10,6 +10,9 @@
 //!
 //! The spread's range is cut into strips. When a strip is first needed, the function is interpolated on it from exact
 //! quantiles, and checked against more of them. A strip that fails is not used, so no shape or level loses accuracy.
+//!
+//! A gamma shape that is too small for a strip is nearly always the prior's plus a count of 0 or 1, so the exact
+//! intervals of the first such shapes are remembered.
 
 use std::sync::OnceLock;
 
@@ -26,6 +29,9 @@ const TERMS: usize = 8;
 /// The relative error that a strip may show, which is a fifth of the least that is promised.
 const TOLERANCE: f64 = 2e-13;
 
+/// How many exact gamma intervals can be remembered.
+const SLOTS: usize = 61;
+
 /// From this many risks, strips save more than they cost. One with a tilt needs over a hundred exact intervals.
 const MANY: usize = 256;
 const MANY_WITH_TILT: usize = 8192;
@@ -33,11 +39,15 @@ const MANY_WITH_TILT: usize = 8192;
 /// A lower and an upper end.
 type Ends = [f64; 2];
 
+/// A shape, and its interval at unit scale.
+type ExactGamma = (f64, Solved<(Wide, Wide)>);
+
 /// Finds the intervals of one level. Threads may share it.
 #[derive(Clone, Debug)]
 pub struct IntervalFinder {
     pub level: Level,
     gamma: Strips,
+    exact_gammas: Vec<OnceLock<ExactGamma>>,
     student_t: Strips,
     beta: Strips,
 }
@@ -48,22 +58,33 @@ impl IntervalFinder {
         Self {
             level,
             gamma: Strips::new(risks >= MANY, &[1]),
+            exact_gammas: vec![OnceLock::new(); if risks >= MANY { SLOTS } else { 0 }],
             student_t: Strips::new(risks >= MANY, &[1]),
             beta: Strips::new(risks >= MANY_WITH_TILT, &[8, 16]),
         }
     }
 
     /// The interval of a gamma of unit scale.
-    #[inline]
+    #[inline(always)]
     pub fn gamma(&self, shape: f64) -> Solved<(Wide, Wide)> {
         let exact = |spread: f64, _| {
             let shape = spread.powi(-2);
             let (lower, upper) = gamma::interval(shape, self.level.lower)?;
             Ok([lower.value() / shape, upper.value() / shape])
         };
-        match self.gamma.at((1.0 / shape).sqrt(), 0.0, exact) {
+        match self.gamma.at(1.0 / shape.sqrt(), 0.0, exact) {
             Some([lower, upper]) => Ok((Wide::Plain(shape * lower), Wide::Plain(shape * upper))),
-            None => gamma::interval(shape, self.level.lower),
+            None => self.exact_gamma(shape),
+        }
+    }
+
+    #[inline(never)]
+    fn exact_gamma(&self, shape: f64) -> Solved<(Wide, Wide)> {
+        let slot = self.exact_gammas.get((shape.to_bits() % SLOTS as u64) as usize);
+        let find = || gamma::interval(shape, self.level.lower);
+        match slot.map(|slot| slot.get_or_init(|| (shape, find()))) {
+            Some(&(known, interval @ Ok(_))) if known == shape => interval,
+            _ => find(),
         }
     }
 
@@ -118,17 +139,18 @@ impl Strips {
     }
 
     /// The function that `exact` computes from a spread and a tilt, if a strip holds it there.
-    #[inline]
+    #[inline(always)]
     fn at(&self, spread: f64, tilt: f64, exact: impl Fn(f64, f64) -> Solved<Ends>) -> Option<Ends> {
         let place = spread * STRIPS_PER_UNIT;
-        let index = place as usize;
+        // A `u32` converts to and from a double in fewer instructions than a `usize`.
+        let index = place as u32;
+        let start = f64::from(index);
         let build = || {
-            let on_strip =
-                |across: f64, tilt| exact((index as f64 + 0.5 + 0.5 * across) / STRIPS_PER_UNIT, tilt);
+            let on_strip = |across: f64, tilt| exact((start + 0.5 + 0.5 * across) / STRIPS_PER_UNIT, tilt);
             self.tilt_terms.iter().find_map(|&terms| Strip::new(terms, &on_strip))
         };
-        let strip = self.strips.get(index)?.get_or_init(build).as_ref()?;
-        Some(strip.at(2.0 * (place - index as f64) - 1.0, tilt))
+        let strip = self.strips.get(index as usize)?.get_or_init(build).as_ref()?;
+        Some(strip.at(2.0 * (place - start) - 1.0, tilt))
     }
 }
 
@@ -160,9 +182,18 @@ impl Strip {
 
     #[inline(always)]
     fn at(&self, across: f64, tilt: f64) -> Ends {
-        let coefficients = if let [constant] = self.0[..] { constant } else { evaluate(&self.0, tilt) };
-        evaluate(coefficients.as_chunks().0, across)
+        match &self.0[..] {
+            [constant] => ends(constant, across),
+            terms => ends(&evaluate(terms, tilt), across),
+        }
     }
+}
+
+/// Both ends' polynomials at `x`. Taking the even and the odd powers side by side halves the wait for each.
+#[inline(always)]
+fn ends(coefficients: &[f64; 2 * TERMS], x: f64) -> Ends {
+    let [even_lower, even_upper, odd_lower, odd_upper] = evaluate(coefficients.as_chunks().0, x * x);
+    [even_lower + x * odd_lower, even_upper + x * odd_upper]
 }
 
 #[cfg(test)]

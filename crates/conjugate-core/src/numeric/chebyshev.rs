@@ -46,5 +46,6 @@ pub fn interpolate<const N: usize>(values: &[[f64; N]]) -> Vec<[f64; N]> {
 #[inline(always)]
 pub fn evaluate<const N: usize>(coefficients: &[[f64; N]], x: f64) -> [f64; N] {
     let step = |sums: [f64; N], terms: &[f64; N]| array::from_fn(|lane| sums[lane] * x + terms[lane]);
-    coefficients.iter().rev().fold([0.0; N], step)
+    let [rest @ .., highest] = coefficients else { return [0.0; N] };
+    rest.iter().rev().fold(*highest, step)
 }

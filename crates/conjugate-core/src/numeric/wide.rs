@@ -13,37 +13,49 @@ pub enum Wide {
     Log(f64),
 }
 
+/// Keeps `work` out of line. The compiler would otherwise take an exponential on the usual path too, to save a branch.
+#[cold]
+#[inline(never)]
+fn rare<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 impl Wide {
     /// eˣ.
     pub fn exp(x: f64) -> Self {
         if x.abs() < 660.0 { Self::Plain(x.exp()) } else { Self::Log(x) }
     }
 
+    #[inline]
     fn or_log(value: f64, ln: impl FnOnce() -> f64) -> Self {
-        if (1e-287..1e287).contains(&value) { Self::Plain(value) } else { Self::exp(ln()) }
+        if (1e-287..1e287).contains(&value) { Self::Plain(value) } else { rare(|| Self::exp(ln())) }
     }
 
     /// `x`, which is 0 or more.
+    #[inline]
     pub fn new(x: f64) -> Self {
-        Self::or_log(x, || x.ln())
+        Self::or_log(x, move || x.ln())
     }
 
     /// x/y.
+    #[inline]
     pub fn ratio(x: f64, y: f64) -> Self {
-        Self::or_log(x / y, || x.ln() - y.ln())
+        Self::or_log(x / y, move || x.ln() - y.ln())
     }
 
     /// The number times `factor`.
     #[must_use]
+    #[inline]
     pub fn times(self, factor: f64) -> Self {
         match self {
-            Self::Plain(x) => Self::or_log(x * factor, || x.ln() + factor.ln()),
-            Self::Log(ln) => Self::exp(ln + factor.ln()),
+            Self::Plain(x) => Self::or_log(x * factor, move || x.ln() + factor.ln()),
+            Self::Log(ln) => rare(move || Self::exp(ln + factor.ln())),
         }
     }
 
     /// The reciprocal.
     #[must_use]
+    #[inline]
     pub fn recip(self) -> Self {
         match self {
             Self::Plain(x) => Self::Plain(1.0 / x),
@@ -64,10 +76,11 @@ impl Wide {
     }
 
     /// The nearest double, which may be 0 or infinite.
+    #[inline]
     pub fn value(self) -> f64 {
         match self {
             Self::Plain(x) => x,
-            Self::Log(ln) => ln.exp(),
+            Self::Log(ln) => rare(move || ln.exp()),
         }
     }
 
