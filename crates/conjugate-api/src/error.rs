@@ -68,7 +68,14 @@ impl Error {
 
     /// Places the error inside the field or list item `step`.
     #[must_use]
-    pub fn at(mut self, step: impl Display) -> Self {
+    pub fn at(self, step: impl Display) -> Self {
+        self.inside(&step)
+    }
+
+    /// Nearly every function calls [`Error::at`], so its body is compiled once and kept off their usual paths.
+    #[cold]
+    #[inline(never)]
+    fn inside(mut self, step: &dyn Display) -> Self {
         let escaped = step.to_string().replace('~', "~0").replace('/', "~1");
         self.0.pointer = format!("/{escaped}{}", self.0.pointer);
         self

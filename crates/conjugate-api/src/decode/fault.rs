@@ -12,6 +12,8 @@ use crate::problem::{choices, quoted};
 pub struct Fault(pub Error);
 
 impl Fault {
+    #[cold]
+    #[inline(never)]
     pub fn at(self, step: impl Display) -> Self {
         Self(self.0.at(step))
     }

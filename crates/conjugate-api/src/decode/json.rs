@@ -29,7 +29,7 @@ pub fn parse<T: DeserializeOwned>(text: &str, context: &Context) -> Result<T, Pr
 
 fn strictly<'de, T: DeserializeOwned>(reader: impl Deserializer<'de>, context: &Context) -> Result<T, Error> {
     let shared = Shared::new(context);
-    let value = T::deserialize(Strict { reader, shared: &shared, field: "" }).map_err(|fault| fault.0)?;
+    let value = T::deserialize(Strict { reader, shared: &shared }).map_err(|fault| fault.0)?;
     shared.meter.settle()?;
     Ok(value)
 }

@@ -167,8 +167,7 @@ impl<'de> Deserializer<'de> for OwnFields<'_> {
     ) -> Result<V::Value, Fault> {
         let context = Context::default();
         let shared = Shared::new(&context);
-        Strict { reader: self.0.object(fields), shared: &shared, field: "" }
-            .deserialize_struct(name, fields, visitor)
+        Strict { reader: self.0.object(fields), shared: &shared }.deserialize_struct(name, fields, visitor)
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Fault> {

@@ -19,13 +19,15 @@ type Names = &'static [&'static str];
 pub struct Shared<'a> {
     context: &'a Context,
     pub meter: Meter<'a>,
+    /// The field whose value is about to be read; empty for an item of a list.
+    field: Cell<&'static str>,
     /// Carries a fault past the inner deserializer, whose own error type cannot hold it.
     fault: Cell<Option<Fault>>,
 }
 
 impl<'a> Shared<'a> {
     pub fn new(context: &'a Context) -> Self {
-        Self { context, meter: Meter::new(context), fault: Cell::new(None) }
+        Self { context, meter: Meter::new(context), field: Cell::new(""), fault: Cell::new(None) }
     }
 
     #[inline]
@@ -54,8 +56,6 @@ impl<'a> Shared<'a> {
 pub struct Strict<'a, D> {
     pub reader: D,
     pub shared: &'a Shared<'a>,
-    /// The nearest field around this value.
-    pub field: &'static str,
 }
 
 /// What a value must be.
@@ -73,8 +73,8 @@ enum Kind {
 
 impl<'de, D: Deserializer<'de>> Strict<'_, D> {
     fn expect<V: Visitor<'de>>(self, kind: Kind, visitor: V) -> Result<V::Value, Fault> {
-        let Self { reader, shared, field } = self;
-        reader.deserialize_any(Expect { kind, visitor, shared, field }).map_err(|error| shared.reveal(error))
+        let Self { reader, shared } = self;
+        reader.deserialize_any(Expect { kind, visitor, shared }).map_err(|error| shared.reveal(error))
     }
 }
 
@@ -120,9 +120,9 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<'_, D> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let Self { reader, shared, field } = self;
+        let Self { reader, shared } = self;
         reader
-            .deserialize_option(Expect { kind: Kind::Optional, visitor, shared, field })
+            .deserialize_option(Expect { kind: Kind::Optional, visitor, shared })
             .map_err(|error| shared.reveal(error))
     }
 
@@ -136,7 +136,6 @@ struct Expect<'a, V> {
     kind: Kind,
     visitor: V,
     shared: &'a Shared<'a>,
-    field: &'static str,
 }
 
 #[cold]
@@ -157,7 +156,7 @@ fn mismatch(field: &str, kind: Kind, seen: fmt::Arguments) -> Fault {
 
 impl<V> Expect<'_, V> {
     fn refuse<T, E: de::Error>(&self, seen: fmt::Arguments) -> Result<T, E> {
-        Err(self.shared.hide(mismatch(self.field, self.kind, seen)))
+        Err(self.shared.hide(mismatch(self.shared.field.get(), self.kind, seen)))
     }
 }
 
@@ -172,7 +171,8 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
         match self.kind {
             Kind::Number => self.visitor.visit_f64(value),
             Kind::Whole if value >= u64::MAX as f64 => {
-                let message = format!("`{}` is {} but must be below 2^64", self.field, Shown(value));
+                let message =
+                    format!("`{}` is {} but must be below 2^64", self.shared.field.get(), Shown(value));
                 Err(self.shared.hide(Fault(Error::new(Code::LimitExceeded, message))))
             }
             Kind::Whole if value >= 0.0 && value.fract() == 0.0 => self.visitor.visit_u64(value as u64),
@@ -221,24 +221,25 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, reader: D) -> Result<V::Value, D::Error> {
-        let Self { visitor, shared, field, .. } = self;
-        visitor.visit_some(Strict { reader, shared, field }).map_err(|fault| shared.hide(fault))
+        let Self { visitor, shared, .. } = self;
+        visitor.visit_some(Strict { reader, shared }).map_err(|fault| shared.hide(fault))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
-        let Self { kind: Kind::List, visitor, shared, field } = self else {
+        let Self { kind: Kind::List, visitor, shared } = self else {
             return self.refuse(format_args!("an array"));
         };
+        let field = shared.field.get();
         let limit = shared.context.limits.of_list(field);
         visitor.visit_seq(Items { items, shared, field, index: 0, limit }).map_err(|fault| shared.hide(fault))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
-        let Self { kind: Kind::Object(names), visitor, shared, field } = self else {
+        let Self { kind: Kind::Object(names), visitor, shared } = self else {
             return self.refuse(format_args!("an object"));
         };
         // An item is counted with its list, but a field may be boxed.
-        if !field.is_empty() {
+        if !shared.field.get().is_empty() {
             shared.add_block::<A::Error>(size_of::<V::Value>())?;
         }
         visitor.visit_map(Fields { entries, shared, names, field: "" }).map_err(|fault| shared.hide(fault))
@@ -246,14 +247,14 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
 }
 
 /// Reads a value inside a list or an object strictly too.
-struct Inner<'a, S>(S, &'a Shared<'a>, &'static str);
+struct Inner<'a, S>(S, &'a Shared<'a>);
 
 impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Inner<'_, S> {
     type Value = S::Value;
 
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<S::Value, D::Error> {
-        let Self(seed, shared, field) = self;
-        seed.deserialize(Strict { reader, shared, field }).map_err(|fault| shared.hide(fault))
+        let Self(seed, shared) = self;
+        seed.deserialize(Strict { reader, shared }).map_err(|fault| shared.hide(fault))
     }
 }
 
@@ -280,7 +281,8 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Items<'_, A> {
             shared.context.proceed().map_err(Fault)?;
         }
         self.index += 1;
-        let item = self.items.next_element_seed(Inner(seed, shared, ""));
+        shared.field.set("");
+        let item = self.items.next_element_seed(Inner(seed, shared));
         let item = item.map_err(|error| shared.reveal(error).at(index))?;
         if item.is_some() {
             shared.meter.add_item::<S::Value>(index as usize).map_err(Fault)?;
@@ -311,8 +313,9 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Fields<'_, A> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        self.shared.field.set(self.field);
         self.entries
-            .next_value_seed(Inner(seed, self.shared, self.field))
+            .next_value_seed(Inner(seed, self.shared))
             .map_err(|error| self.shared.reveal(error).at(self.field))
     }
 }

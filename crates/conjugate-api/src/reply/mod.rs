@@ -2,12 +2,14 @@
 
 pub(crate) mod text;
 mod typed;
+mod writer;
 
 use std::ops::Range;
 
 use serde::Serialize;
 
 pub(crate) use self::typed::{IntoReply, Json, NamedRows, Streamed, response};
+use self::writer::Writer;
 use crate::{Context, Result, Rows};
 
 pub const JSON: &str = "application/json";
@@ -155,17 +157,20 @@ impl<R: Rows> Pieces for JsonRows<R> {
         if index == 0 {
             out.extend_from_slice(rest_of_head);
         }
+        let is_last = range.end == self.rows.count() && !range.is_empty();
+        let mut writer = Writer::new(std::mem::take(out));
         for (row, place) in self.rows.rows(range.clone()).zip(range) {
-            out.extend((place > 0).then_some(b','));
-            write_json(out, &row);
+            row.serialize(&mut writer).expect("rows hold only what JSON can");
             if let Some(write_more) = &self.more_of_row {
-                out.pop();
-                out.push(b',');
-                write_more(place, out);
-                out.push(b'}');
+                writer.out.pop();
+                reopen(&mut writer.out);
+                write_more(place, &mut writer.out);
+                writer.out.extend_from_slice(b"},");
             }
             failed += usize::from(R::failed(&row));
         }
+        *out = writer.out;
+        out.pop_if(|_comma| is_last);
         failed
     }
 
