@@ -9,7 +9,7 @@ use crate::context::within;
 use crate::error::Result;
 
 /// Ends each part of a key. It occurs in no UTF-8 text.
-const END: u8 = 0xFF;
+pub const END: u8 = 0xFF;
 
 /// A list of strings that identifies a risk, outermost first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,12 @@ impl<'a> Key<'a> {
     #[inline]
     pub fn raw_parts(self) -> impl Iterator<Item = &'a [u8]> + Clone {
         self.0.split_inclusive(|&byte| byte == END).map(|part| &part[..part.len() - 1])
+    }
+
+    /// The bytes of the string at `index`.
+    #[inline]
+    pub fn raw_part(self, index: usize) -> &'a [u8] {
+        self.raw_parts().nth(index).unwrap_or_default()
     }
 
     /// The bytes in its parts, with one more for each part.
@@ -57,7 +63,7 @@ pub struct Keys {
 
 impl Keys {
     /// Adds a key with these parts, each of which is UTF-8.
-    #[inline]
+    #[inline(always)]
     pub fn push<'a>(&mut self, parts: impl IntoIterator<Item = &'a [u8]>) {
         for part in parts {
             self.bytes.extend_from_slice(part);
@@ -84,10 +90,42 @@ impl Keys {
         self.bytes.len()
     }
 
+    /// All the keys' parts, each followed by [`END`].
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Where each key ends among those bytes.
+    pub fn ends(&self) -> &[usize] {
+        &self.ends
+    }
+
     /// How many keys there are.
     #[inline]
     pub fn count(&self) -> usize {
         self.ends.len()
+    }
+
+    /// Each key, in order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Key<'_>> {
+        self.ends.iter().scan(0, |start, &end| Some(Key(&self.bytes[std::mem::replace(start, end)..end])))
+    }
+
+    /// Adds a key with these parts, unless it is the last key again, and says whether it did.
+    #[inline(always)]
+    pub fn push_unless_repeated<'a>(&mut self, parts: impl Iterator<Item = &'a [u8]> + Clone) -> bool {
+        let is_repeated = self.count().checked_sub(1).is_some_and(|last| {
+            let mut rest = self.get(last).0;
+            let mut matches = |part: &[u8]| {
+                rest.split_off(..part.len()) == Some(part) && rest.split_off_first() == Some(&END)
+            };
+            parts.clone().all(&mut matches) && rest.is_empty()
+        });
+        if !is_repeated {
+            self.push(parts);
+        }
+        !is_repeated
     }
 
     /// The key added at `index`.

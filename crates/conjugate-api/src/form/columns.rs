@@ -28,7 +28,7 @@ impl Observations for EventColumns {
         [List::Numbers(&self.events), List::Numbers(list(&self.exposure)), List::NONE, List::NONE]
     }
 
-    #[inline]
+    #[inline(always)]
     fn line([events, exposure, ..]: Values) -> Result<Self::Line> {
         Ok(Counts::new(check::required("events", events)?, exposure.unwrap_or(1.0))?)
     }
@@ -53,7 +53,7 @@ impl Observations for TrialColumns {
         [List::Numbers(&self.successes), List::Numbers(list(&self.trials)), List::NONE, List::NONE]
     }
 
-    #[inline]
+    #[inline(always)]
     fn line([successes, trials, ..]: Values) -> Result<Self::Line> {
         Ok(Trials::new(check::required("successes", successes)?, trials.unwrap_or(1.0))?)
     }

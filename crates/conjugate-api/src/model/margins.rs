@@ -74,7 +74,7 @@ impl<P: ScalarModel> Margins for P {
         each(0, notes)
     }
 
-    #[inline]
+    #[inline(always)]
     fn rate(update: &UpdateOf<P>, mut each: impl FnMut(&UpdateOf<P>) -> Result<Figures>) -> Result<Figures> {
         each(update)
     }

@@ -239,6 +239,10 @@ impl Hierarchy {
         };
         Ok(Self { head })
     }
+
+    pub fn risk_keys(&self) -> &Keys {
+        &self.head.parents.keys[0]
+    }
 }
 
 /// The keys of a level's parents, and the place among them of each child's.

@@ -21,9 +21,13 @@ pub struct Rating<P: Margins> {
 }
 
 impl<P: Margins> Rating<P> {
-    #[inline]
+    #[inline(always)]
     pub fn new(update: &UpdateOf<P>, rater: &Rater) -> Result<Self> {
-        let rated = P::rate(update, |margin| Ok(rater.rate(margin)?.into()))?;
+        let rated = P::rate(
+            update,
+            #[inline(always)]
+            |margin| Ok(rater.rate(margin)?.into()),
+        )?;
         Ok(Self { posterior: Some(PriorForm::write(update.posterior())), rated })
     }
 }

@@ -144,7 +144,7 @@ pub struct TrendLine<'a> {
 /// A fitted regression. Its [`Rows`] are the risks.
 pub struct Regression {
     head: RegressionHead,
-    keys: Keys,
+    pub keys: Keys,
     fit: credibility::Regression,
     estimates: Vec<f64>,
 }

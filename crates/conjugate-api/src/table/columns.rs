@@ -134,9 +134,8 @@ impl Columns {
             if header.keys.is_empty() {
                 unkeyed_risks += block.lines.iter().filter(|line| line.state == State::Data).count();
             } else {
-                for (index, line) in block.lines.iter_mut().enumerate() {
-                    line.key = register.place(block.keys.get(index));
-                }
+                let places = register.place(&block.keys);
+                block.lines.iter_mut().for_each(|line| line.key = places[line.key as usize]);
             }
             all.append(block);
             // Subtotals have keys too, so the limit can be applied exactly only once they are known.
@@ -160,8 +159,9 @@ impl Columns {
 
     /// Refuses a block that has too long a key or a kept cell.
     fn check_lengths(&self, header: &Header) -> Result<()> {
-        let is_long = |&index: &usize| self.keys.get(index).size() > LONGEST_TEXT + header.keys.len();
-        let key = (0..self.keys.count()).find(is_long).map(|index| (index, "a key", "by"));
+        let key = self.keys.iter().position(|key| key.size() > LONGEST_TEXT + header.keys.len());
+        let key =
+            key.map(|place| (self.lines.partition_point(|line| (line.key as usize) < place), "a key", "by"));
         let cell = self.kept.iter().position(|cell| cell.len() > LONGEST_TEXT);
         let Some((index, what, parameter)) =
             key.or(cell.map(|cell| (cell / header.kept.len(), "a kept cell", "keep")))

@@ -7,7 +7,7 @@ use super::report::Refusal;
 use super::tally::{Outcome, Tally};
 use super::texts::Texts;
 use super::write::{self, Layout};
-use super::{Numbers, Table, Used};
+use super::{Format, Numbers, Table, Used};
 use crate::{Context, Result};
 use crate::{Groups, Keys};
 
@@ -50,7 +50,7 @@ impl Table {
         model: &G,
         context: &Context,
     ) -> Result<(Groups<G::Risk>, Layout, Used), Refusal> {
-        let Tally { mut risks, last_rows, outcome } = self.tally(model, context)?;
+        let Tally { mut risks, last_rows, outcome } = self.tally(self.places(), model, None, context)?;
         let Outcome { used, refused, errors } = outcome;
         self.omissions.add_impossible(refused.len(), errors);
         let report = self.report(used)?;
@@ -63,7 +63,12 @@ impl Table {
         write::admit(risks.len(), format)?;
         let kept_cells = self.kept_cells(&last_rows, context)?;
         let lines = self.lines_as_keys(&last_rows, context)?;
-        let keys = if lines.is_empty() { self.take_keys(&last_rows) } else { in_digits(&lines) };
+        let keys = match format {
+            _ if lines.is_empty() => self.take_keys(&last_rows),
+            Format::Json | Format::Svg => in_digits(&lines),
+            // These write the lines' numbers as numbers.
+            Format::Csv | Format::Arrow | Format::Parquet | Format::Xlsx => Keys::default(),
+        };
         let layout = Layout {
             format,
             fields: self.options.fields.take(),
@@ -75,7 +80,7 @@ impl Table {
             findings: Default::default(),
             added: None,
         };
-        Ok((Groups::of(keys, risks, context.limits.rows)?, layout, Used::new(self, last_rows, refused)))
+        Ok((Groups::of(keys, risks, context.limits.rows)?, layout, Used::new(self, &last_rows, refused)))
     }
 
     fn kept_cells(&self, last_rows: &[Option<u32>], context: &Context) -> Result<Texts> {
@@ -100,7 +105,9 @@ impl Table {
         }
         // This also covers their copy as text.
         context.reserve(40 * last_rows.len())?;
-        Ok(last_rows.iter().flatten().map(|&row| self.columns.lines[row as usize].number).collect())
+        let mut numbers = Vec::with_capacity(last_rows.len());
+        numbers.extend(last_rows.iter().flatten().map(|&row| self.columns.lines[row as usize].number));
+        Ok(numbers)
     }
 
     /// The keys of the risks that are used.

@@ -21,16 +21,21 @@ pub fn is_rounded(cell: &str) -> bool {
 
 /// Whether the parents of any two keys of `depth` parts may differ only in spelling.
 fn have_twin_parents(keys: &Keys, depth: usize, room: &mut Room, context: &Context) -> Result<bool> {
-    const STRIDE: usize = 1 << 12;
+    const STRIDE: usize = 1 << 10;
     let mut level = Register::default();
     for height in 1..depth {
         let children = if height == 1 { keys } else { level.keys() };
         let mut parents = Register::default();
-        for place in 0..children.count() {
-            if place % STRIDE == 0 {
-                room.ensure(level.size_with(0) + parents.size_with(STRIDE.min(children.count())), context)?;
+        for start in (0..children.count()).step_by(STRIDE) {
+            let mut some = Keys::default();
+            for place in start..children.count().min(start + STRIDE) {
+                some.push_unless_repeated(children.get(place).parent().raw_parts());
             }
-            parents.place(children.get(place).parent());
+            room.ensure(
+                level.size_with(0) + parents.size_with(some.count()) + 3 * some.text_size(),
+                context,
+            )?;
+            parents.place(&some);
         }
         if parents.has_twins() {
             return Ok(true);
@@ -67,7 +72,10 @@ pub fn reconcile(columns: &mut Columns, depth: usize, matching: KeyMatch, contex
             continue;
         }
         if respelt.count() % 1024 == 0 {
-            room.ensure(PART_SIZE * parts.len() + respelt.size_with(0) + respelt.text_size(), context)?;
+            room.ensure(
+                PART_SIZE * parts.len() + respelt.size_with(0) + respelt.keys().text_size(),
+                context,
+            )?;
         }
         let mut parent = 0;
         let mut spellings = Vec::new();
@@ -91,7 +99,7 @@ pub fn reconcile(columns: &mut Columns, depth: usize, matching: KeyMatch, contex
         }
         let mut key = Keys::default();
         key.push(spellings);
-        line.key = *places[line.key as usize].insert(respelt.place(key.get(0)));
+        line.key = *places[line.key as usize].insert(respelt.place(&key)[0]);
     }
     drop(parts);
     columns.keys = respelt.into_keys();

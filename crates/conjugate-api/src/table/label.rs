@@ -168,7 +168,7 @@ impl Label {
 pub const UNCALCULATED: &str = "a formula that was never calculated";
 
 /// Whether a cell is empty, is a ditto mark, or is what a database or a spreadsheet writes for no value.
-#[inline]
+#[inline(always)]
 pub fn is_absent(cell: &str) -> bool {
     matches!(
         cell,

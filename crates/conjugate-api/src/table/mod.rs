@@ -51,7 +51,7 @@ use self::report::Refusal;
 pub use self::report::Report;
 use self::sheet::Sheet;
 use self::texts::Type;
-pub use self::used::{DataLine, Terms, Used};
+pub use self::used::{Chosen, DataLine, Terms, Used};
 use self::write::Input;
 pub use self::write::{Added, Layout, Tabular, picture, reply};
 use crate::context::Room;
@@ -184,10 +184,14 @@ impl Table {
     /// The numbers of the line at `index`.
     #[inline(always)]
     fn numbers(&self, index: usize) -> Numbers {
-        std::array::from_fn(|place| match self.header.numbers.get(place)?.source {
-            Source::Column(_) => Some(self.columns.numbers[place][index]),
-            Source::Constant(constant) => Some(constant),
-            Source::Absent => None,
-        })
+        let mut numbers = [None; MOST_NUMBERS];
+        for (place, number) in numbers.iter_mut().enumerate() {
+            *number = match self.header.numbers.get(place).map(|found| &found.source) {
+                Some(Source::Column(_)) => Some(self.columns.numbers[place][index]),
+                Some(&Source::Constant(constant)) => Some(constant),
+                Some(Source::Absent) | None => None,
+            };
+        }
+        numbers
     }
 }

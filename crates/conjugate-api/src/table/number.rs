@@ -81,7 +81,8 @@ pub fn plain(cell: &str) -> Option<Printed> {
             _ => return None,
         }
     }
-    Some(Printed { value: digits as f64 / POWERS[places], places: places as u8 })
+    let value = if places == 0 { digits as f64 } else { digits as f64 / POWERS[places] };
+    Some(Printed { value, places: places as u8 })
 }
 
 /// How many decimal places it takes to print a number exactly.

@@ -17,7 +17,11 @@ pub fn read(sheet: &impl Sheet, block: usize, header: &Header, mark: Option<Mark
     let first_lines = sheet.first_lines();
     let rows = first_lines.get(block + 1).map_or(0, |next| next - first_lines[block]);
     let mut reader = Reader::new(header, mark, rows.min(sheet.most_rows()));
-    sheet.visit(block, |line, row| reader.push(line, row));
+    sheet.visit(
+        block,
+        #[inline(always)]
+        |line, row| reader.push(line, row),
+    );
     reader.finish()
 }
 
@@ -28,7 +32,17 @@ pub struct Reader<'a> {
     read: Vec<(usize, usize, Kind)>,
     others: Vec<usize>,
     labels: Labels,
+    /// Those of the latest key.
+    key: KeyMarks,
     columns: Columns,
+}
+
+/// What the cells of a key show.
+#[derive(Default)]
+struct KeyMarks {
+    label: Label,
+    is_missing: bool,
+    is_rounded: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -40,6 +54,7 @@ impl<'a> Reader<'a> {
             read: found.filter_map(|(index, found)| Some((index, found.column()?, found.kind))).collect(),
             others: header.other_columns(),
             labels: Labels::default(),
+            key: KeyMarks::default(),
             columns: Columns::with_room(header, rows),
         }
     }
@@ -61,16 +76,22 @@ impl<'a> Reader<'a> {
         let notation = &mut self.columns.notations[index];
         let number = line.number as usize;
         let mark = self.mark;
-        let mut read_number =
-            || if is_number { notation.read_stored(cell, number) } else { notation.read(cell, number, mark) };
         let value = match kind {
             Kind::Flag => number::flag(cell),
             Kind::Period => {
+                let read_number = || {
+                    if is_number {
+                        notation.read_stored(cell, number)
+                    } else {
+                        notation.read(cell, number, mark)
+                    }
+                };
                 let reading = read_period(cell, read_number, &mut self.labels);
                 self.columns.period_places.push(reading.and_then(|(_, place)| place));
                 reading.map(|(value, _)| value)
             }
-            _ => read_number(),
+            _ if is_number => notation.read_stored(cell, number),
+            _ => notation.read(cell, number, mark),
         };
         self.columns.numbers[index].push(value.unwrap_or(f64::NAN));
         let is_read = value.is_some() || self.header.numbers[index].allows(cell);
@@ -79,6 +100,40 @@ impl<'a> Reader<'a> {
             line.note_label(Label::of(cell), true);
         }
         is_read
+    }
+
+    /// Gives a line the key that its `cells` make, if there are any. Those of an `is_exact` key mean just what they say.
+    #[inline(always)]
+    pub fn push_key<'c>(
+        &mut self,
+        cells: impl Iterator<Item = &'c str> + Clone,
+        is_exact: bool,
+        line: &mut Line,
+    ) {
+        if self.header.keys.is_empty() {
+            return;
+        }
+        // A risk's lines tend to be together, so most need no look at their key.
+        if self.columns.keys.push_unless_repeated(cells.clone().map(str::as_bytes)) {
+            self.key = KeyMarks::default();
+            for cell in cells {
+                self.key.label = self.key.label.max(Label::of(cell));
+                self.key.is_missing |= cell.is_empty();
+                if !is_exact {
+                    self.key.is_missing |= label::is_absent(cell);
+                    self.key.is_rounded |= keys::is_rounded(cell);
+                    self.columns.may_lack_keys |= label::may_be_absent(cell);
+                }
+            }
+        }
+        line.key = self.columns.keys.count() as u32 - 1;
+        line.note_label(self.key.label, true);
+        if self.key.is_missing {
+            line.state = State::Nameless;
+        }
+        if self.key.is_rounded {
+            self.columns.rounded_keys.push(line.number as usize);
+        }
     }
 
     /// Takes the wanted number at `index` for all the `lines` at once, from a file that stores it as numbers.
@@ -98,7 +153,7 @@ impl<'a> Reader<'a> {
         self.columns.numbers[index] = numbers;
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, number: usize, row: &impl Row) {
         if !row.fits() {
             self.set_aside(number, row, true);
@@ -115,17 +170,8 @@ impl<'a> Reader<'a> {
             self.columns.truncate_to_lines();
             return;
         }
-        for &column in &self.header.keys {
-            let cell = row.cell(column);
-            if label::is_absent(cell) {
-                line.state = State::Nameless;
-            }
-            if keys::is_rounded(cell) {
-                self.columns.rounded_keys.push(number);
-            }
-            self.columns.may_lack_keys |= label::may_be_absent(cell);
-            line.note_label(Label::of(cell), true);
-        }
+        let header = self.header;
+        self.push_key(header.keys.iter().map(|&column| row.cell(column)), false, &mut line);
         for (place, &column) in self.others.iter().enumerate() {
             let cell = row.cell(column);
             if label::is_absent(cell) || cell == "NA" {
@@ -133,9 +179,6 @@ impl<'a> Reader<'a> {
             } else {
                 line.note_label(Label::of(cell), false);
             }
-        }
-        if !self.header.keys.is_empty() {
-            self.columns.keys.push(self.header.keys.iter().map(|&column| row.cell(column).as_bytes()));
         }
         for &column in &self.header.kept {
             self.columns.kept.push(row.cell(column));

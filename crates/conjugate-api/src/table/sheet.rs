@@ -58,7 +58,7 @@ pub trait Sheet: Sync + Sized {
         Type::Text
     }
 
-    /// Reads one block. Its `keys` has a key for each line, not yet one for each risk.
+    /// Reads one block. Its `keys` has a key for each run of lines, and not yet one for each risk.
     fn read(&self, block: usize, header: &Header, mark: Option<Mark>) -> Columns {
         rows::read(self, block, header, mark)
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::columns::State;
 use super::report::DESCRIBED;
-use super::{Gather, Table};
+use super::{Chosen, DataLine, Gather, Table};
 use crate::context::Room;
 use crate::{Context, Error, Result};
 
@@ -47,28 +47,26 @@ struct Share<'a, R> {
 }
 
 impl Table {
-    /// The place of a row's risk. A line without a key is a risk.
-    #[inline]
-    fn place_of(&self, row: usize) -> usize {
-        if self.header.keys.is_empty() { row } else { self.columns.lines[row].key as usize }
-    }
-
-    pub(super) fn tally<G: Gather>(&self, model: &G, context: &Context) -> Result<Tally<G::Risk>> {
-        let rows = self.columns.lines.len();
-        let count = if self.header.keys.is_empty() { rows } else { self.columns.keys.count() };
+    /// Adds the `chosen` lines to their risks, of which there are `count`.
+    pub(super) fn tally<G: Gather>(
+        &self,
+        count: usize,
+        model: &G,
+        chosen: Chosen,
+        context: &Context,
+    ) -> Result<Tally<G::Risk>> {
         context.reserve(count * (size_of::<G::Risk>() + size_of::<Option<u32>>()))?;
         let mut risks: Vec<G::Risk> =
             (0..count).into_par_iter().with_min_len(STRETCH).map(|_| G::Risk::default()).collect();
         let mut last_rows = vec![None; count];
-        let stretch = |index: usize| self.stretch(index * STRETCH..rows.min((index + 1) * STRETCH));
-        let stretches: Vec<Stretch> = (0..rows.div_ceil(STRETCH)).into_par_iter().map(stretch).collect();
+        let stretches = self.stretches();
 
         let threads = rayon::current_num_threads().min(stretches.len()).max(1);
         let size = count.div_ceil(threads).max(1);
         let shares = risks.par_chunks_mut(size).zip(last_rows.par_chunks_mut(size)).enumerate();
         let outcomes = shares.map(|(index, (risks, last_rows))| {
             let places = index * size..index * size + risks.len();
-            Share { places, risks, last_rows }.add_lines(self, &stretches, model, context)
+            Share { places, risks, last_rows }.add_lines(self, &stretches, model, chosen, context)
         });
         let mut outcome = Outcome::default();
         for of_share in outcomes.collect::<Result<Vec<_>>>()? {
@@ -79,10 +77,16 @@ impl Table {
         Ok(Tally { risks, last_rows, outcome })
     }
 
+    fn stretches(&self) -> Vec<Stretch> {
+        let rows = self.columns.lines.len();
+        let stretch = |index: usize| self.stretch(index * STRETCH..rows.min((index + 1) * STRETCH));
+        (0..rows.div_ceil(STRETCH)).into_par_iter().map(stretch).collect()
+    }
+
     fn stretch(&self, rows: Range<usize>) -> Stretch {
-        let first = self.place_of(rows.start);
+        let first = self.place(rows.start);
         let widen = |places: Range<usize>, place: usize| places.start.min(place)..places.end.max(place + 1);
-        Stretch { places: rows.clone().map(|row| self.place_of(row)).fold(first..first, widen), rows }
+        Stretch { places: rows.clone().map(|row| self.place(row)).fold(first..first, widen), rows }
     }
 }
 
@@ -92,6 +96,7 @@ impl<R> Share<'_, R> {
         table: &Table,
         stretches: &[Stretch],
         model: &G,
+        chosen: Chosen,
         context: &Context,
     ) -> Result<Outcome> {
         let mut outcome = Outcome::default();
@@ -102,8 +107,9 @@ impl<R> Share<'_, R> {
             room.ensure(6 * size_of::<u32>() * (unchecked.len() + outcome.refused.len()), context)?;
             for row in stretch.rows.clone() {
                 let line = &table.columns.lines[row];
-                let place = table.place_of(row);
-                if line.state != State::Data || !self.places.contains(&place) {
+                let place = table.place(row);
+                let is_own = line.state == State::Data && self.places.contains(&place);
+                if !is_own || chosen.is_some_and(|is_chosen| !is_chosen(DataLine { table, row })) {
                     continue;
                 }
                 let Ok(checked) = model.check(&table.numbers(row)) else {
@@ -141,7 +147,7 @@ impl<R> Share<'_, R> {
         let most_errors = outcome.errors.len() + DESCRIBED;
         for &row in rows {
             context.proceed()?;
-            let index = table.place_of(row as usize) - self.places.start;
+            let index = table.place(row as usize) - self.places.start;
             let numbers = table.numbers(row as usize);
             let last_row = &mut self.last_rows[index];
             if last_row.is_some() && model.add_late(&mut self.risks[index], &numbers) {

@@ -25,6 +25,22 @@ impl Texts {
         Self { text: String::new(), ends: Vec::with_capacity(cells) }
     }
 
+    /// Cells that are known to be UTF-8, which is far quicker to confirm for all at once.
+    pub fn of_bytes<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut bytes = Vec::new();
+        let end = |cell| {
+            bytes.extend_from_slice(cell);
+            bytes.len()
+        };
+        let ends = cells.map(end).collect();
+        Self { text: String::from_utf8(bytes).expect("each cell is UTF-8"), ends }
+    }
+
+    /// Adds empty cells until there are `count`.
+    pub fn pad_to(&mut self, count: usize) {
+        self.ends.resize(count, self.text.len());
+    }
+
     #[inline]
     pub fn push(&mut self, cell: &str) {
         self.push_with(|text| text.push_str(cell));

@@ -27,9 +27,12 @@ impl Terms {
 /// One line of data.
 #[derive(Clone, Copy)]
 pub struct DataLine<'a> {
-    table: &'a Table,
-    row: usize,
+    pub(super) table: &'a Table,
+    pub(super) row: usize,
 }
+
+/// Says which lines to take, unless all are.
+pub type Chosen<'a> = Option<&'a (dyn Fn(DataLine) -> bool + Sync)>;
 
 impl DataLine<'_> {
     /// The first of its wanted numbers.
@@ -94,12 +97,13 @@ impl Table {
     }
 
     /// How many keys there are. Without `by`, each line has its own.
-    fn places(&self) -> usize {
+    pub(super) fn places(&self) -> usize {
         if self.header.keys.is_empty() { self.columns.lines.len() } else { self.columns.keys.count() }
     }
 
+    /// The place of a row's key.
     #[inline]
-    fn place(&self, row: usize) -> usize {
+    pub(super) fn place(&self, row: usize) -> usize {
         if self.header.keys.is_empty() { row } else { self.columns.lines[row].key as usize }
     }
 }
@@ -125,29 +129,22 @@ fn join(known: &mut [Option<f64>], cells: &[Option<f64>], roles: &[&str]) -> Res
 /// The lines of a table that were gathered into risks.
 pub struct Used {
     table: Table,
-    /// For each key, its risk's place, unless all its lines were left out.
-    risks: Vec<Option<u32>>,
-    count: usize,
+    /// For each key, whether it became a risk. It does unless all its lines were left out.
+    is_used: Vec<bool>,
 }
 
 impl Used {
     /// `last_rows` has a row for each key that is used, and the `refused` rows were left out.
-    pub(super) fn new(mut table: Table, last_rows: Vec<Option<u32>>, refused: Vec<u32>) -> Self {
+    pub(super) fn new(mut table: Table, last_rows: &[Option<u32>], refused: Vec<u32>) -> Self {
         for row in refused {
             table.columns.lines[row as usize].state = State::Faulty;
         }
-        let mut risks = last_rows;
-        let mut count = 0;
-        for risk in risks.iter_mut().flatten() {
-            *risk = count;
-            count += 1;
-        }
-        Self { table, risks, count: count as usize }
+        Self { table, is_used: last_rows.iter().map(Option::is_some).collect() }
     }
 
     /// The terms of the keys that became risks.
     pub fn of_risks(&self, mut terms: Terms) -> Terms {
-        let mut is_used = self.risks.iter().flat_map(|risk| std::iter::repeat_n(risk.is_some(), terms.width));
+        let mut is_used = self.is_used.iter().flat_map(|&is_used| std::iter::repeat_n(is_used, terms.width));
         terms.values.retain(|_| is_used.next() == Some(true));
         terms
     }
@@ -161,48 +158,10 @@ impl Used {
     /// Gathers the same risks again, from only the lines that are `chosen`. A risk may so be left with none.
     ///
     /// A line that is possible only beside lines that are not chosen is passed over.
-    pub fn gather<G: Gather>(
-        &self,
-        model: &G,
-        chosen: &(dyn Fn(DataLine) -> bool + Sync),
-        context: &Context,
-    ) -> Result<Vec<G::Risk>> {
-        context.reserve(self.count * (size_of::<G::Risk>() + size_of::<bool>()))?;
-        let mut risks: Vec<G::Risk> = std::iter::repeat_with(Default::default).take(self.count).collect();
-        let mut is_new = vec![true; self.count];
-        let mut has_late_lines = false;
-        self.visit(chosen, context, |risk, numbers| {
-            match model.check(numbers) {
-                Ok(line) => model.add(&mut risks[risk], &line, std::mem::take(&mut is_new[risk]))?,
-                Err(_) => has_late_lines = true,
-            }
-            Ok(())
-        })?;
-        if has_late_lines {
-            self.visit(chosen, context, |risk, numbers| {
-                if !is_new[risk] && model.check(numbers).is_err() {
-                    model.add_late(&mut risks[risk], numbers);
-                }
-                Ok(())
-            })?;
-        }
+    pub fn gather<G: Gather>(&self, model: &G, chosen: Chosen, context: &Context) -> Result<Vec<G::Risk>> {
+        let mut risks = self.table.tally(self.is_used.len(), model, chosen, context)?.risks;
+        let mut is_used = self.is_used.iter();
+        risks.retain(|_| is_used.next() == Some(&true));
         Ok(risks)
-    }
-
-    fn visit(
-        &self,
-        chosen: &dyn Fn(DataLine) -> bool,
-        context: &Context,
-        mut visitor: impl FnMut(usize, &Numbers) -> Result<()>,
-    ) -> Result<()> {
-        for (count, line) in self.lines().enumerate() {
-            if count % STRIDE == 0 {
-                context.proceed()?;
-            }
-            if let Some(risk) = self.risks[self.table.place(line.row)].filter(|_| chosen(line)) {
-                visitor(risk as usize, &line.numbers())?;
-            }
-        }
-        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::operation::hierarchy::{Hierarchy, HierarchyOptions, Node};
 use crate::operation::regression::{Regression, TrendLine};
 use crate::operation::renewal::{self, Book, Holdout};
 use crate::table::{Gather, Numbers, Tabular, Used};
-use crate::{Context, Error, Groups, Key, Rows};
+use crate::{Context, Error, Groups, Keys, Rows};
 
 const ESTIMATES: Axis = Axis { label: "estimate", is_estimate: true, level: None };
 
@@ -36,8 +36,8 @@ pub fn fit_and_test<G: Gather<Risk: Sync>, B: Forecasts<G::Risk> + Sync>(
     context.reserve(keys.text_size() + risks.len() * (size_of::<usize>() + size_of::<Experience>()))?;
     let book = fit(Groups::of(keys.clone(), risks, context.limits.rows)?)?;
 
-    let training = used.gather(model, &|line| !holdout.holds(line), context)?;
-    let held_out = used.gather(model, &|line| holdout.holds(line), context)?;
+    let training = used.gather(model, Some(&|line| !holdout.holds(line)), context)?;
+    let held_out = used.gather(model, Some(&|line| holdout.holds(line)), context)?;
     let past: Vec<Experience> = training.iter().map(B::experience_of).collect();
     let trained = fit(Groups::of(keys, training, context.limits.rows)?).map_err(renewal::in_training)?;
     let forecast = |risk: usize| trained.forecast(risk, past[risk], &held_out[risk]);
@@ -144,12 +144,14 @@ impl Tabular for Hierarchy {
         ["weight", "mean", "z", "estimate"].map(String::from).into()
     }
 
-    fn numbers(&self, risk: &Node, write: impl FnMut(Option<f64>)) {
-        [Some(risk.weight), risk.mean, Some(risk.z), Some(risk.estimate)].into_iter().for_each(write);
+    fn numbers(&self, risk: usize, write: impl FnMut(Option<f64>)) -> Result<(), Error> {
+        let Node { weight, mean, z, estimate, .. } = row(self, risk);
+        [Some(weight), mean, Some(z), Some(estimate)].into_iter().for_each(write);
+        Ok(())
     }
 
-    fn key<'a>(risk: &Self::Row<'a>) -> Key<'a> {
-        risk.key
+    fn keys(&self) -> &Keys {
+        self.risk_keys()
     }
 
     /// The parents are left out, since there may be as many of them as there are risks.
@@ -170,12 +172,13 @@ impl Tabular for Regression {
         ["intercept", "slope", "z_intercept", "z_slope", "estimate"].map(String::from).into()
     }
 
-    fn numbers(&self, risk: &TrendLine, write: impl FnMut(Option<f64>)) {
-        let numbers = [risk.intercept, risk.slope, risk.z_intercept, risk.z_slope, risk.estimate];
-        numbers.into_iter().map(Some).for_each(write);
+    fn numbers(&self, risk: usize, write: impl FnMut(Option<f64>)) -> Result<(), Error> {
+        let TrendLine { intercept, slope, z_intercept, z_slope, estimate, .. } = row(self, risk);
+        [intercept, slope, z_intercept, z_slope, estimate].into_iter().map(Some).for_each(write);
+        Ok(())
     }
 
-    fn key<'a>(risk: &Self::Row<'a>) -> Key<'a> {
-        risk.key
+    fn keys(&self) -> &Keys {
+        &self.keys
     }
 }

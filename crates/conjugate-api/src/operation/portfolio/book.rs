@@ -95,13 +95,19 @@ impl<P: ScalarModel> Portfolio<P> {
         self.rater.threshold().is_some()
     }
 
+    #[inline]
+    fn observed(&self, risk: usize) -> Option<f64> {
+        self.experience(risk).mean.filter(|mean| mean.is_finite())
+    }
+
+    #[inline(always)]
     fn rate(&self, risk: usize) -> Result<Rating<P>> {
         let Some(prior) = self.basis.prior(risk) else {
             let estimate = self.basis.pooled();
             let rated = Figures { z: Some(0.0), estimate, relativity: Some(1.0), ..Figures::default() };
             return Ok(Rating { posterior: None, rated });
         };
-        Rating::new(&Update::new(self.basis.pair, prior, self.risks[risk].aged.clone())?, &self.rater)
+        Rating::new(&Update::new(self.basis.pair, prior, self.risks[risk].data.clone())?, &self.rater)
     }
 
     fn balance(&self, context: &Context) -> Result<Option<f64>> {
@@ -132,8 +138,8 @@ impl<P: ScalarModel> Rows for Portfolio<P> {
             let (result, error) = split(self.rate(risk));
             Group {
                 key: self.keys.get(risk),
-                totals: Totals::write(&self.risks[risk].aged),
-                observed: self.experience(risk).mean.filter(|mean| mean.is_finite()),
+                totals: Totals::write(&self.risks[risk].data),
+                observed: self.observed(risk),
                 result,
                 error,
             }
@@ -155,15 +161,16 @@ impl<P: ScalarModel> Book for Portfolio<P> {
     fn experience(&self, risk: usize) -> Experience {
         // The totals of other pairs are of logs, powers or squares.
         if self.basis.pair.is_linear() {
-            self.risks[risk].aged.experience()
+            self.risks[risk].data.experience()
         } else {
             Experience::of_total(0.0, 0.0)
         }
     }
 
+    #[inline(always)]
     fn price(&self, risk: usize) -> Priced {
-        let Risk { aged, count, .. } = &self.risks[risk];
-        Priced { experience: self.experience(risk), estimate: self.basis.estimate(risk, aged), count: *count }
+        let Risk { data, count } = &self.risks[risk];
+        Priced { experience: self.experience(risk), estimate: self.basis.estimate(risk, data), count: *count }
     }
 
     fn axis(&self) -> Axis {
@@ -206,29 +213,28 @@ impl<P: ScalarModel> Tabular for Portfolio<P> {
         [totals, posterior, figures, vec!["observed".into()]].concat()
     }
 
-    fn numbers(&self, group: &Group<P>, mut write: impl FnMut(Option<f64>)) {
-        let no_posterior = P::Prior::default();
-        let posterior = group.result.as_ref().and_then(|result| result.posterior.as_ref());
-        let figures = group.result.as_ref().map(|result| result.rated).unwrap_or_default();
-        for (_, number) in group.totals.cells() {
+    #[inline(always)]
+    fn numbers(&self, risk: usize, mut write: impl FnMut(Option<f64>)) -> Result<()> {
+        for (_, number) in P::Totals::write(&self.risks[risk].data).cells() {
             write(number);
         }
-        for (_, number) in posterior.unwrap_or(&no_posterior).cells() {
+        let (Rating { posterior, rated }, outcome) = match self.rate(risk) {
+            Ok(rating) => (rating, Ok(())),
+            Err(error) => (Rating { posterior: None, rated: Figures::default() }, Err(error)),
+        };
+        for (_, number) in posterior.unwrap_or_default().cells() {
             write(number);
         }
-        for (name, number) in figures.cells() {
+        for (name, number) in rated.cells() {
             if name != "prob_above" || self.has_threshold() {
                 write(number);
             }
         }
-        write(group.observed);
+        write(self.observed(risk));
+        outcome
     }
 
-    fn key<'a>(group: &Self::Row<'a>) -> Key<'a> {
-        group.key
-    }
-
-    fn error<'a>(group: &'a Self::Row<'_>) -> Option<&'a str> {
-        group.error.as_ref().map(|error| error.message.as_str())
+    fn keys(&self) -> &Keys {
+        &self.keys
     }
 }

@@ -18,10 +18,8 @@ pub const PERIOD: usize = 1;
 /// One line of a table, or all the lines of one risk.
 #[derive(Clone, Debug, Default)]
 pub struct Risk<D> {
-    /// The totals, which are what is fitted.
+    /// The totals, after any discount.
     pub data: D,
-    /// The totals after any discount, which are what is rated.
-    pub aged: D,
     /// How many risks have these totals.
     pub count: f64,
 }
@@ -66,13 +64,15 @@ impl<P: ScalarModel> Gather for Lines<'_, P> {
 
     #[inline(always)]
     fn check(&self, &[risks, period, values @ ..]: &Numbers) -> Result<Self::Line> {
-        let data = match self.totals {
+        let mut data = match self.totals {
             None => self.pair.observe(P::Observations::line(values)?)?,
             Some(columns) => columns.line(values, |data| Ok(self.pair.check_totals(data)?))?,
         };
         let age = self.age(period);
-        let aged = if age == 0.0 { data.clone() } else { data.weighted(self.discount.powf(age))? };
-        Ok(Risk { data, aged, count: check::non_negative("risks", risks.unwrap_or(1.0))? })
+        if age > 0.0 {
+            data = data.weighted(self.discount.powf(age))?;
+        }
+        Ok(Risk { data, count: check::non_negative("risks", risks.unwrap_or(1.0))? })
     }
 
     #[inline(always)]
@@ -86,19 +86,14 @@ impl<P: ScalarModel> Gather for Lines<'_, P> {
             return Err(Error::invalid(message).at("risks"));
         }
         risk.count = line.count;
-        risk.aged.merge(&line.aged)?;
         Ok(risk.data.merge(&line.data)?)
     }
 
     /// A line of events and no exposure is possible where its risk has exposure on other lines.
     fn add_late(&self, risk: &mut Self::Risk, &[risks, period, values @ ..]: &Numbers) -> bool {
-        let data = P::with_late_line(&risk.data, values, 1.0);
-        let aged = P::with_late_line(&risk.aged, values, self.discount.powf(self.age(period)));
-        let Some((data, aged)) = data.zip(aged).filter(|_| risk.count == risks.unwrap_or(1.0)) else {
-            return false;
-        };
+        let data = P::with_late_line(&risk.data, values, self.discount.powf(self.age(period)));
+        let Some(data) = data.filter(|_| risk.count == risks.unwrap_or(1.0)) else { return false };
         risk.data = data;
-        risk.aged = aged;
         true
     }
 }

@@ -17,7 +17,7 @@ use crate::form::{FitMethod, PriorForm};
 use crate::model::{DataOf, FamilyOf, Learning, ScalarModel};
 use crate::operation::fit::{FitReply, MEMORY_PER_CELL};
 use crate::operation::renewal::{self, Holdout};
-use crate::table::{DataLine, Gather, Used};
+use crate::table::{Chosen, DataLine, Gather, Used};
 
 /// The prior of each of a book's risks.
 #[derive(Clone)]
@@ -47,6 +47,13 @@ pub struct Basis<P: ScalarModel> {
     pub fit: Option<FitReply<P>>,
 }
 
+/// What is taken from a second look at a book's lines.
+pub struct Evidence<P: ScalarModel> {
+    likelihood: Option<P::Likelihood>,
+    /// The risks without their discount, where they have one and the prior is to be fitted.
+    undiscounted: Option<Vec<Risk<DataOf<P>>>>,
+}
+
 impl<P: ScalarModel> Basis<P> {
     #[inline]
     pub fn prior(&self, risk: usize) -> Option<&Prior<FamilyOf<P>>> {
@@ -62,6 +69,7 @@ impl<P: ScalarModel> Basis<P> {
         self.fit.as_ref().and_then(|fit| fit.mean)
     }
 
+    #[inline(always)]
     pub fn estimate(&self, risk: usize, data: &DataOf<P>) -> Option<f64> {
         let Some(prior) = self.prior(risk) else { return self.pooled() };
         let update = Update::new(self.pair, prior, data.clone()).ok()?;
@@ -100,13 +108,28 @@ impl<P: ScalarModel> Plan<P> {
         })
     }
 
-    /// The likelihood: as given, or from the spread within the `risks`, which the `chosen` lines make up.
-    pub fn likelihood(
+    /// What settling the `risks` needs of the `chosen` lines, which make them up.
+    pub fn evidence(
         &self,
         risks: &[Risk<DataOf<P>>],
         used: &Used,
         lines: Lines<P>,
-        chosen: &(dyn Fn(DataLine) -> bool + Sync),
+        chosen: Chosen,
+        context: &Context,
+    ) -> Result<Evidence<P>> {
+        let likelihood = self.likelihood(risks, used, lines, chosen, context)?;
+        let needs_undiscounted = lines.latest.is_some() && matches!(self.priors, Priors::Absent);
+        let undiscounted = needs_undiscounted.then(|| used.gather(&lines.as_of(None), chosen, context));
+        Ok(Evidence { likelihood, undiscounted: undiscounted.transpose()? })
+    }
+
+    /// The likelihood: as given, or from the spread within the `risks`.
+    fn likelihood(
+        &self,
+        risks: &[Risk<DataOf<P>>],
+        used: &Used,
+        lines: Lines<P>,
+        chosen: Chosen,
         context: &Context,
     ) -> Result<Option<P::Likelihood>> {
         let Some(learning) = &self.learning else { return Ok(self.likelihood.clone()) };
@@ -126,17 +149,18 @@ impl<P: ScalarModel> Plan<P> {
     pub fn settle(
         &self,
         risks: &[Risk<DataOf<P>>],
-        likelihood: Option<P::Likelihood>,
+        Evidence { likelihood, undiscounted }: Evidence<P>,
         context: &Context,
     ) -> Result<Basis<P>> {
         let pair = P::pair(likelihood.as_ref())?;
-        for risk in risks {
-            pair.check_totals(&risk.data)?;
-        }
         if !matches!(self.priors, Priors::Absent) {
+            // A fit makes the same check.
+            for risk in risks {
+                pair.check_totals(&risk.data)?;
+            }
             return Ok(Basis { pair, likelihood, priors: self.priors.clone(), fit: None });
         }
-        let fit = self.fit(pair, risks, context)?;
+        let fit = self.fit(pair, undiscounted.as_deref().unwrap_or(risks), context)?;
         let priors = fit.prior().map_or(Priors::Absent, |prior| Priors::Shared(Prior::Given(prior.clone())));
         Ok(Basis { pair, likelihood, priors, fit: Some(FitReply::new(&fit, self.method, 0.0)?) })
     }
@@ -168,28 +192,24 @@ impl<P: ScalarModel> Plan<P> {
         context: &Context,
     ) -> Result<BackTest> {
         let is_training = |line: DataLine| !holdout.holds(line);
-        let latest = lines.latest.and_then(|_| latest_period(used, lines, &is_training));
-        let (training, held_out) = rayon::join(
-            || used.gather(&lines.as_of(latest), &is_training, context),
-            || used.gather(&lines.as_of(None), &|line| holdout.holds(line), context),
-        );
-        let training = training?;
-        let held_out = held_out?;
+        let lines = lines.as_of(lines.latest.and_then(|_| latest_period(used, lines, &is_training)));
+        let training = used.gather(&lines, Some(&is_training), context)?;
+        let held_out = used.gather(&lines.as_of(None), Some(&|line| holdout.holds(line)), context)?;
         if held_out.iter().any(|risk| risk.data.is_censored()) {
             let message = "some held-out values are censored, so they have no mean to score a forecast on";
             return Err(Error::invalid(message).at("holdout"));
         }
-        let likelihood = self.likelihood(&training, used, lines, &is_training, context);
-        let basis = likelihood.and_then(|likelihood| self.settle(&training, likelihood, context));
+        let evidence = self.evidence(&training, used, lines, Some(&is_training), context);
+        let basis = evidence.and_then(|evidence| self.settle(&training, evidence, context));
         let basis = basis.map_err(renewal::in_training)?;
         let forecast = |risk: usize| {
             let past = &training[risk];
             let future = &held_out[risk];
             let count = past.count.max(future.count);
             Forecast::new(
-                past.aged.experience(),
+                past.data.experience(),
                 future.data.experience(),
-                basis.estimate(risk, &past.aged),
+                basis.estimate(risk, &past.data),
                 count,
             )
         };

@@ -28,7 +28,7 @@ pub fn draw<B: Book>(
     let has_data = |risk: usize| book.experience(risk).mean.is_some();
     let mark = |risk: usize| {
         let row = book.rows(risk..risk + 1).next()?;
-        let name = B::key(&row).parts().collect::<Vec<_>>().join(" ");
+        let name = book.keys().get(risk).parts().collect::<Vec<_>>().join(" ");
         let final_price = finals.map(|finals| finals[risk]).filter(|price| !price.is_nan());
         Some(Mark { name, final_price, ..book.mark(&row)? })
     };

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use csv::StringRecord;
-use memchr::{memchr, memchr_iter, memchr2_iter};
+use memchr::{memchr, memchr_iter};
 
+use super::ends::Ends;
 use super::split;
 
 /// The cells of one record, as parts of a text.
@@ -26,21 +27,21 @@ impl<'a> Cells<'a> {
         (0..self.parts.len()).map(move |index| self.get(index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_blank(self) -> bool {
-        let is_blank =
-            |cell: &str| !cell.starts_with(|first| ('!'..='~').contains(&first)) && cell.trim().is_empty();
-        self.parts.iter().all(|part| is_blank(&self.text[part.clone()]))
+        let starts_plainly = |part: &Range<usize>| {
+            self.text.as_bytes()[part.clone()].first().is_some_and(u8::is_ascii_graphic)
+        };
+        !self.parts.first().is_some_and(starts_plainly)
+            && self.parts.iter().all(|part| self.text[part.clone()].trim().is_empty())
     }
 }
 
 /// Visits each record that is not blank, with its line from 0 and the bytes from its start, until told to stop.
 #[inline]
-pub fn each_record(text: &str, delimiter: u8, mut proceed: impl FnMut(usize, Cells, &[u8]) -> bool) {
+pub fn each_record(text: &str, delimiter: u8, proceed: impl FnMut(usize, Cells, &[u8]) -> bool) {
     let bytes = text.as_bytes();
     let has_lone_returns = memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'));
-    let proceed =
-        |line, cells: Cells, start: usize| cells.is_blank() || proceed(line, cells, &bytes[start..]);
     if has_lone_returns || memchr(b'"', bytes).is_some() {
         each_parsed(text, delimiter, has_lone_returns, proceed);
     } else {
@@ -49,20 +50,21 @@ pub fn each_record(text: &str, delimiter: u8, mut proceed: impl FnMut(usize, Cel
 }
 
 /// With no quotes there is nothing to parse or copy, and splitting takes half the time.
-#[inline]
-fn each_split(text: &str, delimiter: u8, mut proceed: impl FnMut(usize, Cells, usize) -> bool) {
+#[inline(never)]
+fn each_split(text: &str, delimiter: u8, mut proceed: impl FnMut(usize, Cells, &[u8]) -> bool) {
     let bytes = text.as_bytes();
     let mut parts = Vec::new();
     let mut start = 0;
     let mut line = 0;
-    let mut ends = memchr2_iter(delimiter, b'\n', bytes);
+    let mut ends = Ends::new(bytes, delimiter);
     while start <= bytes.len() {
         let end = ends.next().unwrap_or(bytes.len());
         if bytes.get(end) == Some(&delimiter) {
             parts.push(start..end);
         } else {
             parts.push(start..end - usize::from(bytes[start..end].ends_with(b"\r")));
-            if !proceed(line, Cells { text, parts: &parts }, parts[0].start) {
+            let cells = Cells { text, parts: &parts };
+            if !cells.is_blank() && !proceed(line, cells, &bytes[parts[0].start..]) {
                 return;
             }
             parts.clear();
@@ -76,7 +78,7 @@ fn each_parsed(
     text: &str,
     delimiter: u8,
     has_lone_returns: bool,
-    mut proceed: impl FnMut(usize, Cells, usize) -> bool,
+    mut proceed: impl FnMut(usize, Cells, &[u8]) -> bool,
 ) {
     let bytes = text.as_bytes();
     let mut records = reader(text, delimiter);
@@ -97,7 +99,8 @@ fn each_parsed(
         counted = start;
         parts.clear();
         parts.extend((0..record.len()).filter_map(|index| record.range(index)));
-        if !proceed(line, Cells { text: record.as_slice(), parts: &parts }, start) {
+        let cells = Cells { text: record.as_slice(), parts: &parts };
+        if !cells.is_blank() && !proceed(line, cells, &bytes[start..]) {
             return;
         }
     }

@@ -2,12 +2,14 @@
 
 mod cells;
 mod dialect;
+mod ends;
 mod shape;
 mod split;
 
 use std::borrow::Cow;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
+use rayon::prelude::*;
 
 use self::cells::{Cells, each_record};
 pub use self::dialect::{Dialect, find_header};
@@ -31,10 +33,14 @@ pub fn decode<'a>(body: &'a [u8], options: &Options, context: &Context) -> Resul
         Error::invalid(message).at("encoding")
     })?;
     // Only sound UTF-8 is read in place. Anything else is copied, at up to three bytes for each.
-    if stated != encoding_rs::UTF_8 || Encoding::utf8_valid_up_to(body) < body.len() {
-        context.reserve(3 * body.len())?;
-    }
-    let (text, encoding, garbled) = stated.decode(body);
+    let (encoding, mark_length) = Encoding::for_bom(body).unwrap_or((stated, 0));
+    let body = &body[mark_length..];
+    let in_place =
+        (encoding == UTF_8).then(|| UTF_8.decode_without_bom_handling_and_without_replacement(body));
+    let (text, garbled) = match in_place.flatten() {
+        Some(text) => (text, false),
+        None => context.reserve(3 * body.len()).map(|()| encoding.decode_without_bom_handling(body))?,
+    };
     if garbled || text[..text.floor_char_boundary(1000)].contains('\0') {
         let line = 1 + split::lines(&text.as_bytes()[..text.find(['\u{FFFD}', '\0']).unwrap_or(0)]);
         let message = format!(
@@ -74,10 +80,11 @@ impl<'a> Csv<'a> {
         let chunks = split::chunks(&text[dialect.start..], first_line, layout)?;
         let mut first_lines = Vec::new();
         let mut line = first_line;
-        for chunk in &chunks {
+        let counts: Vec<usize> = chunks.par_iter().map(|chunk| split::lines(chunk.as_bytes())).collect();
+        for (chunk, count) in chunks.iter().zip(counts) {
             split::check_length(chunk, line)?;
             first_lines.push(line);
-            line += split::lines(chunk.as_bytes());
+            line += count;
         }
         // Where commas separate the cells, or nothing does, a point is a decimal point unless a cell shows otherwise.
         let points_are_usual = layout.delimiter == b',' || layout.width == 1 && !dialect.is_stated;
@@ -105,13 +112,18 @@ impl Sheet for Csv<'_> {
 
     #[inline]
     fn visit(&self, block: usize, mut visitor: impl FnMut(usize, &Record<'_>)) {
-        each_record(self.chunks[block], self.delimiter, |line, cells, bytes| {
-            visitor(
-                self.first_lines[block] + line,
-                &Record { cells, bytes, delimiter: self.delimiter, shape: self.shape },
-            );
-            true
-        });
+        each_record(
+            self.chunks[block],
+            self.delimiter,
+            #[inline(always)]
+            |line, cells, bytes| {
+                visitor(
+                    self.first_lines[block] + line,
+                    &Record { cells, bytes, delimiter: self.delimiter, shape: self.shape },
+                );
+                true
+            },
+        );
     }
 
     fn usual_mark(&self) -> Option<Mark> {

@@ -11,9 +11,8 @@ use std::cell::OnceCell;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::{DataType, Fields};
 
-use super::columns::{BLANKS_FOLLOWED, Columns, Line, State};
+use super::columns::{BLANKS_FOLLOWED, Columns, Line};
 use super::header::{Header, Kind, Selection};
-use super::label::Label;
 use super::number::Mark;
 use super::rows::Reader;
 use super::sheet::{Row, Sheet};
@@ -153,18 +152,11 @@ impl Sheet for Frame {
         let texts = |columns: &[usize]| -> Vec<Texts> {
             columns.iter().map(|&column| arrays::texts(self.array(block, column))).collect()
         };
-        let mut columns = reader.finish();
         let parts = texts(&header.keys);
-        for (index, line) in lines.iter_mut().enumerate().filter(|_| !parts.is_empty()) {
-            let cells = parts.iter().map(|part| part.get(index));
-            for cell in cells.clone() {
-                if cell.is_empty() {
-                    line.state = State::Nameless;
-                }
-                line.note_label(Label::of(cell), true);
-            }
-            columns.keys.push(cells.map(str::as_bytes));
+        for (index, line) in lines.iter_mut().enumerate() {
+            reader.push_key(parts.iter().map(|part| part.get(index)), Self::HAS_EXACT_KEYS, line);
         }
+        let mut columns = reader.finish();
         let kept = texts(&header.kept);
         for index in (0..lines.len()).filter(|_| !kept.is_empty()) {
             kept.iter().for_each(|column| columns.kept.push(column.get(index)));

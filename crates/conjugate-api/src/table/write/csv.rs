@@ -1,12 +1,20 @@
 //! CSV, with a line for each risk.
 
 use core::fmt::NumBuffer;
+use std::array;
+use std::ops::Range;
+
+use memchr::memchr3;
 
 use super::results::{Results, Values};
 use crate::reply::Pieces;
+use crate::table::texts::Texts;
 
 /// A piece is then a few hundred kilobytes.
 const PIECE_ROWS: usize = 1536;
+
+/// How many rows have all their cells made before any is copied. Each column then has a short loop of its own.
+const TILE: usize = 64;
 
 pub struct Lines(pub Results);
 
@@ -16,63 +24,128 @@ impl Pieces for Lines {
     }
 
     fn write(&self, index: usize, out: &mut Vec<u8>) -> usize {
-        let (rows, columns) = self.0.block(index, PIECE_ROWS);
+        let (rows, values) = self.0.block(index, PIECE_ROWS);
+        let columns: Vec<Cells> = values.into_iter().map(Cells::new).collect();
         out.reserve(20 * columns.len() * rows.len());
         if index == 0 {
-            self.0.columns.iter().for_each(|column| write_text(&column.name, out));
-            end_line(out);
+            let mut names = Texts::default();
+            self.0.columns.iter().for_each(|column| names.push(&column.name));
+            write_line(escaped(names).iter(), out);
         }
-        for row in 0..rows.len() {
-            columns.chunks(GROUP).for_each(|group| write_cells(group, row, out));
-            end_line(out);
+        let buffer = |_| array::from_fn(|_| zmij::Buffer::new());
+        let mut buffers: Vec<[_; TILE]> = columns.iter().map(buffer).collect();
+        for start in (0..rows.len()).step_by(TILE) {
+            let rows = start..rows.len().min(start + TILE);
+            let tile = tile(&columns, rows.clone(), &mut buffers);
+            for row in 0..rows.len() {
+                write_line(tile.iter().map(|column| column[row]), out);
+            }
         }
         0
     }
 }
 
-/// How many cells are written together.
-const GROUP: usize = 16;
+/// A column of one piece.
+enum Cells {
+    /// NaN stands for no value.
+    Numbers(Vec<f64>),
+    /// They are ready to be written.
+    Texts(Texts),
+}
 
-/// All the numbers are formatted before any is copied, since a load of bytes that were just stored stalls.
-#[inline]
-fn write_cells(columns: &[Values], row: usize, out: &mut Vec<u8>) {
-    let mut buffers: [_; GROUP] = std::array::from_fn(|_| zmij::Buffer::new());
-    let mut formatted = [""; GROUP];
-    for ((column, buffer), text) in columns.iter().zip(&mut buffers).zip(&mut formatted) {
-        if let Values::Numbers(numbers) = column
-            && !numbers[row].is_nan()
-        {
-            *text = buffer.format_finite(numbers[row]);
-        }
-    }
-    for (column, number) in columns.iter().zip(formatted) {
-        match column {
-            Values::Texts(texts) => write_text(texts.get(row), out),
-            Values::Lines(lines) => write_text(lines[row].format_into(&mut NumBuffer::new()), out),
-            Values::Numbers(_) => {
-                out.extend_from_slice(number.as_bytes());
-                out.push(b',');
+impl Cells {
+    fn new(values: Values) -> Self {
+        match values {
+            Values::Numbers(numbers) => Self::Numbers(numbers),
+            Values::Texts(texts) => Self::Texts(escaped(texts)),
+            Values::Lines(lines) => {
+                let mut texts = Texts::with_room(lines.len());
+                lines.iter().for_each(|line| texts.push(line.format_into(&mut NumBuffer::new())));
+                Self::Texts(texts)
             }
         }
     }
-}
 
-/// Text that a spreadsheet would run as a formula gets a leading apostrophe.
-fn write_text(text: &str, out: &mut Vec<u8>) {
-    let is_formula =
-        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse::<f64>().is_ok_and(f64::is_finite);
-    let guard = if is_formula { "'" } else { "" };
-    // A spreadsheet may split at a semicolon or a tab, and run what follows.
-    if is_formula || text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t')) {
-        out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
-    } else {
-        out.extend_from_slice(text.as_bytes());
+    /// Whether both columns have the same numbers in these rows.
+    fn repeats(&self, other: &Self, mut rows: Range<usize>) -> bool {
+        let (Self::Numbers(own), Self::Numbers(other)) = (self, other) else { return false };
+        rows.all(|row| own[row].to_bits() == other[row].to_bits())
     }
-    out.push(b',');
 }
 
-/// Ends a line in place of the comma after its last cell.
-fn end_line(out: &mut Vec<u8>) {
-    out.pop();
-    out.push(b'\n');
+/// The text of each column in some `rows`.
+///
+/// Formatting is most of the cost of a reply, so a column that repeats another, as `estimate` often does `mean`, is
+/// spared it. So is a number that repeats the one above.
+fn tile<'a>(
+    columns: &'a [Cells],
+    rows: Range<usize>,
+    buffers: &'a mut [[zmij::Buffer; TILE]],
+) -> Vec<[&'a str; TILE]> {
+    let mut tile = vec![[""; TILE]; columns.len()];
+    for (place, (column, buffers)) in columns.iter().zip(buffers).enumerate() {
+        if let Some(twin) = columns[..place].iter().position(|other| column.repeats(other, rows.clone())) {
+            tile[place] = tile[twin];
+            continue;
+        }
+        let cells = tile[place].iter_mut();
+        match column {
+            Cells::Texts(texts) => cells.zip(rows.clone()).for_each(|(cell, row)| *cell = texts.get(row)),
+            Cells::Numbers(numbers) => {
+                let mut above = f64::NAN;
+                let mut text = "";
+                for ((cell, &number), buffer) in cells.zip(&numbers[rows.clone()]).zip(buffers) {
+                    if number.to_bits() != above.to_bits() {
+                        text = if number.is_nan() { "" } else { buffer.format_finite(number) };
+                        above = number;
+                    }
+                    *cell = text;
+                }
+            }
+        }
+    }
+    tile
+}
+
+#[inline]
+fn write_line<'a>(cells: impl Iterator<Item = &'a str>, out: &mut Vec<u8>) {
+    // A buffer of its own keeps its length in a register.
+    let mut line = std::mem::take(out);
+    for cell in cells {
+        line.extend_from_slice(cell.as_bytes());
+        line.push(b',');
+    }
+    line.pop();
+    line.push(b'\n');
+    *out = line;
+}
+
+/// What a spreadsheet would run as a formula starts with one of these.
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+/// A spreadsheet may split at a semicolon or a tab, and run what follows.
+fn needs_quotes(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr3(b',', b';', b'\t', bytes).or_else(|| memchr3(b'"', b'\n', b'\r', bytes)).is_some()
+}
+
+fn is_formula(text: &str) -> bool {
+    text.starts_with(FORMULA_STARTS) && !text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// Cells as a file has them. One that a spreadsheet would run as a formula gets a leading apostrophe.
+fn escaped(texts: Texts) -> Texts {
+    if texts.joined().is_empty() || !needs_quotes(texts.joined()) && !texts.iter().any(is_formula) {
+        return texts;
+    }
+    let mut cells = Texts::with_room(texts.count());
+    for text in texts.iter() {
+        let guard = if is_formula(text) { "'" } else { "" };
+        if guard.is_empty() && !needs_quotes(text) {
+            cells.push(text);
+        } else {
+            cells.push_with(|cell| cell.extend(["\"", guard, &text.replace('"', "\"\""), "\""]));
+        }
+    }
+    cells
 }

@@ -1,5 +1,6 @@
 //! Parquet, a row group at a time, so that the file is sent while it is made and is never held whole.
 
+use std::io::{self, Write};
 use std::sync::OnceLock;
 
 use arrow_schema::SchemaRef;
@@ -49,6 +50,8 @@ impl File {
             ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
         let batch = arrow::batch(&self.results, &self.schema, index, GROUP_ROWS);
         out.reserve(batch.get_array_memory_size());
+        // Only the file's first group follows a signature.
+        let out = Skipping { left: if index == 0 { 0 } else { SIGNATURE.len() }, out };
         let mut writer = ArrowWriter::try_new_with_options(out, self.schema.clone(), options)?;
         writer.write(&batch)?;
         writer.flush()?;
@@ -76,6 +79,25 @@ impl File {
     }
 }
 
+/// Appends all but the first bytes that it is given.
+struct Skipping<'a> {
+    left: usize,
+    out: &'a mut Vec<u8>,
+}
+
+impl Write for Skipping<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let skipped = self.left.min(bytes.len());
+        self.left -= skipped;
+        self.out.extend_from_slice(&bytes[skipped..]);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// A row group at its `place` in the file, `shift` bytes further on than it was written.
 fn moved(group: &RowGroupMetaData, place: usize, shift: i64) -> Result<RowGroupMetaData, ParquetError> {
     let mut columns = Vec::new();
@@ -94,11 +116,7 @@ impl Pieces for File {
     }
 
     fn write(&self, index: usize, out: &mut Vec<u8>) -> usize {
-        let start = out.len();
         let group = self.write_group(index, out).expect(SOUND);
-        if index > 0 {
-            out.drain(start..start + SIGNATURE.len());
-        }
         self.groups[index].get_or_init(|| group);
         0
     }

@@ -7,22 +7,18 @@ use serde_json::{Map, Value};
 use super::Layout;
 use crate::problem::{choices, quoted};
 use crate::table::texts::{Texts, Type};
-use crate::{Error, Key, Result, Rows};
+use crate::{Error, Keys, Result, Rows};
 
 /// Rows that fit on a line each. A number that is added here is a column in every format.
 pub trait Tabular: Rows + 'static {
     /// The names of a row's numbers.
     fn names(&self) -> Vec<String>;
 
-    /// Writes a row's numbers, in the order of their names.
-    fn numbers(&self, row: &Self::Row<'_>, write: impl FnMut(Option<f64>));
+    /// Writes a risk's numbers, in the order of their names. If it has no result, it then says why.
+    fn numbers(&self, risk: usize, write: impl FnMut(Option<f64>)) -> Result<()>;
 
-    fn key<'a>(row: &Self::Row<'a>) -> Key<'a>;
-
-    /// Why a row has no result.
-    fn error<'a>(_row: &'a Self::Row<'_>) -> Option<&'a str> {
-        None
-    }
+    /// The key of each risk.
+    fn keys(&self) -> &Keys;
 
     /// What holds for the whole book, as a JSON object that is small enough for a header.
     fn summary(&self) -> Value {
@@ -57,40 +53,35 @@ pub enum Values {
     Texts(Texts),
 }
 
-/// Some rows, with all their numbers.
-struct Computed {
-    key_parts: Vec<Texts>,
-    numbers: Vec<Vec<f64>>,
-    errors: Texts,
-}
-
 /// [`Tabular`] rows of any type, so that the writers are compiled once.
 trait Compute: Send + Sync {
-    fn compute(&self, range: Range<usize>, key_parts: usize, numbers: usize) -> Computed;
+    /// Fills `lines` with the `width` numbers of each risk from the `first` on, and lists the risks that fail.
+    fn compute(&self, first: usize, width: usize, lines: &mut [f64], errors: &mut Vec<(usize, Error)>);
+
+    fn keys(&self) -> &Keys;
 }
 
 impl<R: Tabular> Compute for R {
-    fn compute(&self, range: Range<usize>, key_parts: usize, numbers: usize) -> Computed {
-        let mut block = Computed {
-            key_parts: (0..key_parts).map(|_| Texts::with_room(range.len())).collect(),
-            numbers: (0..numbers).map(|_| vec![f64::NAN; range.len()]).collect(),
-            errors: Texts::with_room(range.len()),
-        };
-        for (index, row) in self.rows(range).enumerate() {
-            block.key_parts.iter_mut().zip(R::key(&row).parts()).for_each(|(texts, part)| texts.push(part));
-            let mut columns = block.numbers.iter_mut();
-            self.numbers(&row, |number| {
-                let column = columns.next().expect("each number has a name");
-                if let Some(number) = number {
-                    assert!(number.is_finite(), "a row's numbers are checked as they are made");
-                    column[index] = number;
-                }
-            });
-            block.errors.push(R::error(&row).unwrap_or_default());
+    fn compute(&self, first: usize, width: usize, lines: &mut [f64], errors: &mut Vec<(usize, Error)>) {
+        for (risk, line) in (first..).zip(lines.chunks_exact_mut(width)) {
+            let mut cells = line.iter_mut();
+            let write = |number: Option<f64>| {
+                assert!(number.is_none_or(f64::is_finite), "a row's numbers are checked as they are made");
+                *cells.next().expect("each number has a name") = number.unwrap_or(f64::NAN);
+            };
+            if let Err(error) = self.numbers(risk, write) {
+                errors.push((risk, error));
+            }
         }
-        block
+    }
+
+    fn keys(&self) -> &Keys {
+        Tabular::keys(self)
     }
 }
+
+/// How many risks are rated before their numbers are dealt out to the columns. They then stay in the nearest cache.
+const TILE: usize = 128;
 
 pub struct Results {
     pub columns: Vec<Column>,
@@ -99,7 +90,8 @@ pub struct Results {
     pub summary: Map<String, Value>,
     pub layout: Layout,
     source: Box<dyn Compute>,
-    numbers: usize,
+    /// How many numbers a risk has.
+    width: usize,
 }
 
 impl Results {
@@ -107,7 +99,7 @@ impl Results {
         let names = rows.names();
         let summary = layout.summary(&rows);
         Ok(Self {
-            numbers: names.len(),
+            width: names.len(),
             columns: columns(names, R::FALLIBLE, &layout)?,
             rows: rows.count(),
             summary,
@@ -133,17 +125,27 @@ impl Results {
     /// The rows of the block at `index`, and its values for each column.
     pub fn block(&self, index: usize, size: usize) -> (Range<usize>, Vec<Values>) {
         let range = index * size..self.rows.min((index + 1) * size);
-        let Layout { keys, kept, kept_cells, lines, added, .. } = &self.layout;
-        let key_parts = if lines.is_empty() { keys.len() } else { 0 };
-        let mut computed = self.source.compute(range.clone(), key_parts, self.numbers);
+        let Layout { kept, kept_cells, lines, added, .. } = &self.layout;
+        let (mut numbers, errors) = self.numbers(range.clone());
         let values = |column: &Column| match column.source {
-            Source::Key(part) => Values::Texts(std::mem::take(&mut computed.key_parts[part])),
+            Source::Key(part) => {
+                let keys = self.source.keys();
+                Values::Texts(Texts::of_bytes(range.clone().map(|risk| keys.get(risk).raw_part(part))))
+            }
             Source::Line => Values::Lines(lines[range.clone()].to_vec()),
-            Source::Number(place) => Values::Numbers(std::mem::take(&mut computed.numbers[place])),
+            Source::Number(place) => Values::Numbers(std::mem::take(&mut numbers[place])),
             Source::Added => Values::Numbers(
                 added.iter().flat_map(|added| &added.values[range.clone()]).copied().collect(),
             ),
-            Source::Error => Values::Texts(std::mem::take(&mut computed.errors)),
+            Source::Error => {
+                let mut texts = Texts::with_room(range.len());
+                for (risk, error) in &errors {
+                    texts.pad_to(risk - range.start);
+                    texts.push(error.message());
+                }
+                texts.pad_to(range.len());
+                Values::Texts(texts)
+            }
             Source::Kept(place) => {
                 let mut texts = Texts::default();
                 range.clone().for_each(|risk| texts.push(kept_cells.get(risk * kept.len() + place)));
@@ -152,6 +154,21 @@ impl Results {
         };
         let values = self.columns.iter().map(values).collect();
         (range, values)
+    }
+
+    /// Each number of some `risks` as a column, and those of them that have no result.
+    fn numbers(&self, risks: Range<usize>) -> (Vec<Vec<f64>>, Vec<(usize, Error)>) {
+        let mut columns: Vec<Vec<f64>> = (0..self.width).map(|_| Vec::with_capacity(risks.len())).collect();
+        let mut errors = Vec::new();
+        let mut tile = vec![0.0; TILE * self.width];
+        for first in risks.clone().step_by(TILE) {
+            let lines = &mut tile[..TILE.min(risks.end - first) * self.width];
+            self.source.compute(first, self.width, lines, &mut errors);
+            for (place, column) in columns.iter_mut().enumerate() {
+                column.extend(lines.chunks_exact(self.width).map(|line| line[place]));
+            }
+        }
+        (columns, errors)
     }
 }
 
