@@ -17,6 +17,7 @@ mod model;
 mod notes;
 mod operation;
 mod page;
+mod parallel;
 pub mod problem;
 pub mod reply;
 mod route;

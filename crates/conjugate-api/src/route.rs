@@ -1,10 +1,12 @@
 //! An operation with its types erased, so that a server can hold them all in one list.
 
 use serde_json::Value;
+use utoipa::openapi::ResponseBuilder;
 use utoipa::openapi::path::{OperationBuilder, Parameter, ParameterBuilder};
+use utoipa::openapi::request_body::RequestBody;
 
 use crate::Context;
-use crate::contract::{Cost, Operation};
+use crate::contract::{Cost, Operation, Path};
 use crate::decode::{FromBody, FromQuery, QueryString};
 use crate::problem::Problem;
 use crate::reply::{IntoReply, Reply};
@@ -15,9 +17,8 @@ pub struct Route {
     /// Its path.
     pub path: String,
     /// Reads a request, as far as is needed to tell what it will cost.
-    pub prepare: fn(Vec<u8>, QueryString, &Context) -> Result<Job, Problem>,
-    /// Gives its entry in the spec, but for the refusals that all routes share.
-    pub(crate) describe: fn(&mut Schemas) -> OperationBuilder,
+    pub prepare: Prepare,
+    description: Description,
     parameters: Vec<Parameter>,
 }
 
@@ -29,16 +30,41 @@ pub struct Job {
     pub run: Run,
 }
 
+type Prepare = fn(Vec<u8>, QueryString, &Context) -> Result<Job, Problem>;
 type Run = Box<dyn FnOnce(&Context) -> Result<Reply, Problem> + Send>;
 
 impl Route {
     pub(crate) fn of<O: Operation>() -> Self {
-        Self {
-            path: O::path().to_string(),
-            prepare: prepare::<O>,
-            describe: describe::<O>,
-            parameters: O::Query::parameters(&mut Schemas::default()),
-        }
+        let description = Description {
+            path: O::path,
+            summary: O::SUMMARY,
+            parameters: O::Query::parameters,
+            example_query: O::example_query,
+            request: O::Request::describe,
+            example: O::example,
+            reply: O::Reply::describe,
+        };
+        Self::new(prepare::<O>, description)
+    }
+
+    #[inline(never)]
+    fn new(prepare: Prepare, description: Description) -> Self {
+        let parameters = (description.parameters)(&mut Schemas::default());
+        Self { path: (description.path)().to_string(), prepare, description, parameters }
+    }
+
+    /// Its entry in the spec, but for the refusals that all routes share.
+    pub(crate) fn describe(&self, schemas: &mut Schemas) -> OperationBuilder {
+        let Description { path, summary, parameters, example_query, request, example, reply } =
+            self.description;
+        let path = path();
+        OperationBuilder::new()
+            .tag(path.group)
+            .operation_id(Some(path.operation_id()))
+            .summary(Some(summary))
+            .parameters(with_examples(parameters(schemas), &example_query()))
+            .request_body(Some(request(schemas, &path.suffix, example())))
+            .response("200", reply(schemas, &path.suffix))
     }
 
     /// Checks the names in a query string, which a server can do before it takes in the body.
@@ -61,15 +87,15 @@ fn prepare<O: Operation>(body: Vec<u8>, query: QueryString, context: &Context) -
     Ok(Job { cost, run: Box::new(run) })
 }
 
-fn describe<O: Operation>(schemas: &mut Schemas) -> OperationBuilder {
-    let path = O::path();
-    OperationBuilder::new()
-        .tag(path.group)
-        .operation_id(Some(path.operation_id()))
-        .summary(Some(O::SUMMARY))
-        .parameters(with_examples(O::Query::parameters(schemas), &O::example_query()))
-        .request_body(Some(O::Request::describe(schemas, &path.suffix, O::example())))
-        .response("200", O::Reply::describe(schemas, &path.suffix))
+/// The functions from which an operation's entry in the spec is made.
+struct Description {
+    path: fn() -> Path,
+    summary: &'static str,
+    parameters: fn(&mut Schemas) -> Vec<Parameter>,
+    example_query: fn() -> Value,
+    request: fn(&mut Schemas, &str, Value) -> RequestBody,
+    example: fn() -> Value,
+    reply: fn(&mut Schemas, &str) -> ResponseBuilder,
 }
 
 fn with_examples(parameters: Vec<Parameter>, query: &Value) -> Option<Vec<ParameterBuilder>> {

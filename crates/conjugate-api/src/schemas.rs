@@ -3,6 +3,7 @@
 //! Generated clients need flat, named objects, so serde's flattening is merged away here.
 
 use std::any::type_name;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -16,6 +17,11 @@ use crate::form::Absent;
 
 const PREFIX: &str = "#/components/schemas/";
 
+/// A type's [`ToSchema::schemas`].
+type ListNested = fn(&mut Vec<(String, RefOr<Schema>)>);
+/// A type's [`utoipa::PartialSchema::schema`].
+type Own = fn() -> RefOr<Schema>;
+
 /// The schemas that have been named so far.
 #[derive(Default)]
 pub struct Schemas {
@@ -25,16 +31,26 @@ pub struct Schemas {
 impl Schemas {
     /// The schema of `T` itself, once all that it refers to is named.
     pub fn inline<T: ToSchema>(&mut self) -> Object {
-        let mut nested = Vec::new();
-        T::schemas(&mut nested);
-        self.flat_with(nested, T::schema())
+        self.flat_with(T::schemas, T::schema)
     }
 
     /// A reference to `T`. utoipa drops a generic's argument from its name, so `suffix` puts it back.
     pub fn named<T: ToSchema>(&mut self, suffix: &str) -> Ref {
-        let is_generic = type_name::<T>().contains('<');
-        let schema = self.inline::<T>();
-        self.insert(format!("{}{}", T::name(), if is_generic { suffix } else { "" }), schema)
+        let suffix = if type_name::<T>().contains('<') { suffix } else { "" };
+        self.name_with(T::name, suffix, T::schemas, T::schema)
+    }
+
+    // It takes a type's functions, and not the type, so that it is compiled once for hundreds of them.
+    #[inline(never)]
+    fn name_with(
+        &mut self,
+        name: fn() -> Cow<'static, str>,
+        suffix: &str,
+        list: ListNested,
+        own: Own,
+    ) -> Ref {
+        let schema = self.flat_with(list, own);
+        self.insert(format!("{}{suffix}", name()), schema)
     }
 
     /// Names a schema, and gives a reference to it.
@@ -72,12 +88,15 @@ impl Schemas {
         self.named
     }
 
-    fn flat_with(&mut self, nested: Vec<(String, RefOr<Schema>)>, own: RefOr<Schema>) -> Object {
+    #[inline(never)]
+    fn flat_with(&mut self, list: ListNested, own: Own) -> Object {
+        let mut nested = Vec::new();
+        list(&mut nested);
         // A type is listed before those that it holds, and is flattened after them.
         for (name, schema) in nested.into_iter().rev() {
             self.insert(name, self.flat(schema));
         }
-        self.flat(own)
+        self.flat(own())
     }
 
     /// An object with its flattened parts merged, and without the fields that its pair does not have.

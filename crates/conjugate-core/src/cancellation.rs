@@ -1,7 +1,7 @@
 //! Stopping long work, and sharing it among threads.
 
 use std::fmt::{self, Debug};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
@@ -76,18 +76,26 @@ impl Debug for Cancellation {
 pub(crate) const BLOCK: usize = 4096;
 
 /// Maps fixed blocks of `items`. The blocks, and so any sum over them, do not depend on the number of threads.
-pub(crate) fn in_blocks<T: Sync, U: Send>(
+pub(crate) fn in_blocks<T: Sync, U: Send + Sync>(
     items: &[T],
     cancellation: &Cancellation,
     map: impl Fn(&[T]) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
+    // Keeping every result makes the error, too, the same on any run.
+    let results: Vec<OnceLock<Result<U>>> = items.chunks(BLOCK).map(|_| OnceLock::new()).collect();
+    for_each(results.len(), &|index| {
+        let block = &items[index * BLOCK..items.len().min((index + 1) * BLOCK)];
+        results[index].get_or_init(|| cancellation.check().and_then(|()| map(block)));
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+/// It is not generic, since rayon's code is slow to compile.
+fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "rayon")]
-    let blocks = items.par_chunks(BLOCK);
+    let indices = (0..count).into_par_iter();
     #[cfg(not(feature = "rayon"))]
-    let blocks = items.chunks(BLOCK);
-    let results = blocks.map(|block| cancellation.check().and_then(|()| map(block)));
-    // Collecting every result first makes the error, too, the same on any run. Any watch is lifted meanwhile, since
-    // the pool may lend this thread to other work.
-    let results: Vec<_> = effort::watched(None, || results.collect());
-    results.into_iter().collect()
+    let indices = 0..count;
+    // Any watch is lifted, since the pool may lend this thread to other work.
+    effort::watched(None, || indices.for_each(work));
 }

@@ -10,11 +10,10 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::json::parse;
-use crate::Context;
+use crate::{Context, parallel};
 
 /// The size of a part.
 const PART: usize = 128 << 10;
@@ -54,7 +53,7 @@ fn read_rows<Row: DeserializeOwned + Send>(
     // is moved into the list, and the list while it is moved to a larger block.
     let mut held_twice = 0;
     for wave in parts.chunks(8 * rayon::current_num_threads()) {
-        let read = wave.par_iter().map(read_part).collect::<Option<Vec<_>>>()?;
+        let read = parallel::map(wave, read_part).into_iter().collect::<Option<Vec<_>>>()?;
         let added: usize = read.iter().map(Vec::len).sum();
         let is_full = rows.len() + added > rows.capacity();
         let moving = if is_full { rows.len() + added } else { added };

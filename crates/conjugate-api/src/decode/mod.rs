@@ -3,6 +3,7 @@
 mod body;
 mod fault;
 mod json;
+mod kind;
 mod long;
 mod meter;
 mod parameters;

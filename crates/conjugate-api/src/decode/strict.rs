@@ -9,11 +9,9 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 
 use super::fault::{Fault, unknown};
+use super::kind::{Kind, Names, Seen};
 use super::meter::Meter;
-use crate::problem::{listed, nearest, quoted};
-use crate::{Code, Context, Error, Shown};
-
-type Names = &'static [&'static str];
+use crate::{Code, Context, Error};
 
 /// What every level of one request shares.
 pub struct Shared<'a> {
@@ -41,6 +39,11 @@ impl<'a> Shared<'a> {
         E::custom("")
     }
 
+    #[cold]
+    fn refuse<E: de::Error>(&self, kind: Kind, seen: Seen) -> E {
+        self.hide(Fault(kind.refusal(self.field.get(), seen)))
+    }
+
     /// Any error that is the inner deserializer's own is of syntax, which is reported apart, or of range.
     #[cold]
     fn reveal(&self, error: impl fmt::Display) -> Fault {
@@ -56,19 +59,6 @@ impl<'a> Shared<'a> {
 pub struct Strict<'a, D> {
     pub reader: D,
     pub shared: &'a Shared<'a>,
-}
-
-/// What a value must be.
-#[derive(Clone, Copy)]
-enum Kind {
-    Number,
-    Whole,
-    Flag,
-    Text,
-    Word(Names),
-    List,
-    Object(Names),
-    Optional,
 }
 
 impl<'de, D: Deserializer<'de>> Strict<'_, D> {
@@ -138,28 +128,6 @@ struct Expect<'a, V> {
     shared: &'a Shared<'a>,
 }
 
-#[cold]
-fn mismatch(field: &str, kind: Kind, seen: fmt::Arguments) -> Fault {
-    let wanted = match kind {
-        Kind::Number => "a number".into(),
-        Kind::Whole => "a whole number, 0 or more".into(),
-        Kind::Flag => "true or false".into(),
-        Kind::Text | Kind::Optional => "a string".into(),
-        Kind::Word(words) => format!("one of {}", listed(words.iter().copied())),
-        Kind::List => "an array".into(),
-        Kind::Object([]) => "left out for this pair".into(),
-        Kind::Object(fields) => format!("an object, with fields from {}", listed(fields.iter().copied())),
-    };
-    let subject = if field.is_empty() { "the value".into() } else { format!("`{field}`") };
-    Fault(Error::invalid(format!("{subject} is {seen} but must be {wanted}")))
-}
-
-impl<V> Expect<'_, V> {
-    fn refuse<T, E: de::Error>(&self, seen: fmt::Arguments) -> Result<T, E> {
-        Err(self.shared.hide(mismatch(self.shared.field.get(), self.kind, seen)))
-    }
-}
-
 impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
     type Value = V::Value;
 
@@ -170,13 +138,10 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<V::Value, E> {
         match self.kind {
             Kind::Number => self.visitor.visit_f64(value),
-            Kind::Whole if value >= u64::MAX as f64 => {
-                let message =
-                    format!("`{}` is {} but must be below 2^64", self.shared.field.get(), Shown(value));
-                Err(self.shared.hide(Fault(Error::new(Code::LimitExceeded, message))))
+            Kind::Whole if (0.0..u64::MAX as f64).contains(&value) && value.fract() == 0.0 => {
+                self.visitor.visit_u64(value as u64)
             }
-            Kind::Whole if value >= 0.0 && value.fract() == 0.0 => self.visitor.visit_u64(value as u64),
-            _ => self.refuse(format_args!("{}", Shown(value))),
+            kind => Err(self.shared.refuse(kind, Seen::Number(value))),
         }
     }
 
@@ -192,7 +157,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
         if let Kind::Flag = self.kind {
             self.visitor.visit_bool(value)
         } else {
-            self.refuse(format_args!("{value}"))
+            Err(self.shared.refuse(self.kind, Seen::Flag(value)))
         }
     }
 
@@ -203,17 +168,12 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
                 self.visitor.visit_str(text)
             }
             Kind::Word(words) if words.contains(&text) => self.visitor.visit_enum(text.into_deserializer()),
-            Kind::Word(words) => {
-                let guess =
-                    nearest(text, words.iter().copied()).map(|near| format!(" (did you mean `{near}`?)"));
-                self.refuse(format_args!("{}{}", quoted(text), guess.unwrap_or_default()))
-            }
-            _ => self.refuse(format_args!("the string {}", quoted(text))),
+            kind => Err(self.shared.refuse(kind, Seen::Text(text))),
         }
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<V::Value, E> {
-        self.refuse(format_args!("null"))
+        Err(self.shared.refuse(self.kind, Seen::Null))
     }
 
     fn visit_none<E: de::Error>(self) -> Result<V::Value, E> {
@@ -227,7 +187,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
         let Self { kind: Kind::List, visitor, shared } = self else {
-            return self.refuse(format_args!("an array"));
+            return Err(self.shared.refuse(self.kind, Seen::List));
         };
         let field = shared.field.get();
         let limit = shared.context.limits.of_list(field);
@@ -236,7 +196,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Expect<'_, V> {
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
         let Self { kind: Kind::Object(names), visitor, shared } = self else {
-            return self.refuse(format_args!("an object"));
+            return Err(self.shared.refuse(self.kind, Seen::Object));
         };
         // An item is counted with its list, but a field may be boxed.
         if !shared.field.get().is_empty() {
@@ -271,14 +231,8 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Items<'_, A> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
         let Self { shared, field, index, limit, .. } = *self;
-        if index > limit {
-            let message = format!(
-                "`{field}` has more items than the limit of {limit}; ask for less, or split the request"
-            );
-            return Err(Fault(Error::new(Code::LimitExceeded, message)));
-        }
-        if index % 4096 == 4095 {
-            shared.context.proceed().map_err(Fault)?;
+        if index > limit || index % 4096 == 4095 {
+            proceed_in_list(field, index, limit, shared.context).map_err(Fault)?;
         }
         self.index += 1;
         shared.field.set("");
@@ -289,6 +243,16 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Items<'_, A> {
         }
         Ok(item)
     }
+}
+
+#[cold]
+fn proceed_in_list(field: &str, index: u64, limit: u64, context: &Context) -> Result<(), Error> {
+    if index <= limit {
+        return context.proceed();
+    }
+    let message =
+        format!("`{field}` has more items than the limit of {limit}; ask for less, or split the request");
+    Err(Error::new(Code::LimitExceeded, message))
 }
 
 struct Fields<'a, A> {

@@ -1,11 +1,11 @@
 //! Empirical Bayes: the prior that a book of risks implies.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use conjugate_core::data::Statistics;
 use conjugate_core::fit::{self, FitOptions};
 use conjugate_core::pair::Pair;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -14,10 +14,12 @@ use super::Examples;
 use crate::check;
 use crate::context::{Context, MOST_CATEGORIES, Workload};
 use crate::contract::{Cost, Operation, Path};
+use crate::decode::{HasRows, LongJson};
 use crate::error::{Locate, Result};
 use crate::form::{FitMethod, PriorForm};
 use crate::model::{Data, DataOf, FamilyOf, Margins, Model};
 use crate::notes::{Note, Notes};
+use crate::parallel;
 use crate::problem::Problem;
 use crate::reply::Json;
 
@@ -32,7 +34,7 @@ pub struct Fit<P>(PhantomData<P>);
 impl<P: Margins> Operation for Fit<P> {
     const SUMMARY: &'static str = "Estimate the prior from many risks";
 
-    type Request = Json<FitRequest<P>>;
+    type Request = LongJson<FitRequest<P>>;
     type Query = ();
     type Reply = Json<FitReply<P>>;
 
@@ -44,12 +46,21 @@ impl<P: Margins> Operation for Fit<P> {
         Examples::new(&P::ENTRY).fit()
     }
 
-    fn cost(Json(request): &Self::Request, _: &()) -> Cost {
+    fn cost(LongJson(request): &Self::Request, _: &()) -> Cost {
         Cost::of(request)
     }
 
-    fn run(Json(request): Self::Request, _: (), context: &Context) -> Result<Self::Reply, Problem> {
+    fn run(LongJson(request): Self::Request, _: (), context: &Context) -> Result<Self::Reply, Problem> {
         Ok(Json(fit(&request, context)?))
+    }
+}
+
+impl<P: Model> HasRows for FitRequest<P> {
+    const FIELD: &'static str = "rows";
+    type Row = FitRow<P>;
+
+    fn rows_mut(&mut self) -> &mut Vec<Self::Row> {
+        &mut self.rows
     }
 }
 
@@ -191,19 +202,21 @@ fn fit<P: Margins>(request: &FitRequest<P>, context: &Context) -> Result<FitRepl
     context.limits.check_list("rows", request.rows.len())?;
     context.afford(request.cells()).at("rows")?;
     let pair = P::pair(request.likelihood.as_ref())?;
-    let checked = size_of::<Result<Risk<DataOf<P>>>>() * request.rows.len();
+    let checked = 2 * size_of::<Risk<DataOf<P>>>() * request.rows.len();
     // A row with too many categories is refused as it is read.
     let categories = request.breadth().min(MOST_CATEGORIES as usize);
     let hessians = HESSIANS * categories * categories * size_of::<f64>();
     context.reserve(checked + hessians + MEMORY_PER_CELL * request.cells() as usize)?;
     let cancellation = context.cancellation();
-    let read = |(index, row): (usize, &FitRow<P>)| {
+    let read = |rows: Range<usize>| -> Result<Vec<_>> {
         context.proceed()?;
-        cancellation.watch(|| row.read(&pair).at(index).at("rows"))?
+        cancellation
+            .watch(|| rows.map(|index| request.rows[index].read(&pair).at(index).at("rows")).collect())?
     };
-    // Collecting every result first makes the error the same on any run.
-    let book: Vec<_> = request.rows.par_iter().with_min_len(1024).enumerate().map(read).collect();
-    let book = book.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut book = Vec::with_capacity(request.rows.len());
+    for risks in parallel::map(parallel::ranges(request.rows.len(), 1024), read) {
+        book.extend(risks?);
+    }
 
     let method = request.method.unwrap_or_default();
     let options = FitOptions { method: method.into(), mean: request.mean, cancellation };

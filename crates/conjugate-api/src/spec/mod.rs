@@ -108,7 +108,7 @@ fn info() -> Info {
 fn paths(routes: &[Route], schemas: &mut Schemas) -> Paths {
     let mut paths = Paths::new();
     for route in routes {
-        let operation = refusals::add((route.describe)(schemas), &refusals::ALL);
+        let operation = refusals::add(route.describe(schemas), &refusals::ALL);
         paths.add_path_operation(&route.path, vec![HttpMethod::Post], operation);
     }
     for page in Page::ALL {

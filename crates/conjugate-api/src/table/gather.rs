@@ -46,25 +46,33 @@ impl Table {
 
     /// Checks each line, and adds the valid ones in order to their risks. A line without a key is a risk.
     pub fn gather<G: Gather>(
-        mut self,
+        self,
         model: &G,
         context: &Context,
     ) -> Result<(Groups<G::Risk>, Layout, Used), Refusal> {
-        let Tally { mut risks, last_rows, outcome } = self.tally(self.places(), model, None, context)?;
+        let Tally { risks, last_rows, outcome } = self.tally(self.places(), model, None, context)?;
+        let (keys, layout, used) = self.close(&last_rows, outcome, context)?;
+        Ok((Groups::of(keys, used.only_used(risks), context.limits.rows)?, layout, used))
+    }
+
+    /// All that follows from a tally, but for its risks.
+    fn close(
+        mut self,
+        last_rows: &[Option<u32>],
+        outcome: Outcome,
+        context: &Context,
+    ) -> Result<(Keys, Layout, Used), Refusal> {
         let Outcome { used, refused, errors } = outcome;
         self.omissions.add_impossible(refused.len(), errors);
         let report = self.report(used)?;
-        if last_rows.contains(&None) {
-            let mut rows = last_rows.iter();
-            risks.retain(|_| rows.next().is_some_and(Option::is_some));
-        }
-        Groups::<()>::admit(risks.len(), context.limits.rows)?;
+        let count = last_rows.iter().flatten().count();
+        Groups::<()>::admit(count, context.limits.rows)?;
         let format = self.options.format.unwrap_or_default();
-        write::admit(risks.len(), format)?;
-        let kept_cells = self.kept_cells(&last_rows, context)?;
-        let lines = self.lines_as_keys(&last_rows, context)?;
+        write::admit(count, format)?;
+        let kept_cells = self.kept_cells(last_rows, context)?;
+        let lines = self.lines_as_keys(last_rows, context)?;
         let keys = match format {
-            _ if lines.is_empty() => self.take_keys(&last_rows),
+            _ if lines.is_empty() => self.take_keys(last_rows),
             Format::Json | Format::Svg => in_digits(&lines),
             // These write the lines' numbers as numbers.
             Format::Csv | Format::Arrow | Format::Parquet | Format::Xlsx => Keys::default(),
@@ -80,7 +88,7 @@ impl Table {
             findings: Default::default(),
             added: None,
         };
-        Ok((Groups::of(keys, risks, context.limits.rows)?, layout, Used::new(self, &last_rows, refused)))
+        Ok((keys, layout, Used::new(self, last_rows, refused)))
     }
 
     fn kept_cells(&self, last_rows: &[Option<u32>], context: &Context) -> Result<Texts> {

@@ -1,13 +1,11 @@
 //! What a format must supply for its tables to be read: rows of cells, in blocks that can be read on any thread.
 
-use rayon::prelude::*;
-
 use super::columns::Columns;
 use super::header::Header;
 use super::number::Mark;
 use super::rows;
 use super::texts::Type;
-use crate::{Context, Result};
+use crate::{Context, Result, parallel};
 
 /// One row below the header.
 pub trait Row {
@@ -71,7 +69,7 @@ pub trait Sheet: Sync + Sized {
         context: &Context,
     ) -> Result<()> {
         let blocks: Vec<usize> = (0..self.first_lines().len()).collect();
-        let read_wave = |wave: &[usize]| wave.par_iter().map(|&block| read(block)).collect::<Vec<_>>();
+        let read_wave = |wave: &[usize]| parallel::map(wave, |&block| read(block));
         let mut waves = blocks.chunks(4 * rayon::current_num_threads());
         let mut ready = waves.next().map(read_wave).unwrap_or_default();
         for wave in waves {

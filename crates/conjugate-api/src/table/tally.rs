@@ -10,7 +10,7 @@ use super::columns::State;
 use super::report::DESCRIBED;
 use super::{Chosen, DataLine, Gather, Table};
 use crate::context::Room;
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, parallel};
 
 /// How many lines make a stretch. A thread passes over a stretch that has none of its risks.
 const STRETCH: usize = 1 << 13;
@@ -56,20 +56,20 @@ impl Table {
         context: &Context,
     ) -> Result<Tally<G::Risk>> {
         context.reserve(count * (size_of::<G::Risk>() + size_of::<Option<u32>>()))?;
-        let mut risks: Vec<G::Risk> =
-            (0..count).into_par_iter().with_min_len(STRETCH).map(|_| G::Risk::default()).collect();
+        let mut risks: Vec<G::Risk> = empty_risks(count);
         let mut last_rows = vec![None; count];
         let stretches = self.stretches();
 
         let threads = rayon::current_num_threads().min(stretches.len()).max(1);
         let size = count.div_ceil(threads).max(1);
-        let shares = risks.par_chunks_mut(size).zip(last_rows.par_chunks_mut(size)).enumerate();
-        let outcomes = shares.map(|(index, (risks, last_rows))| {
+        let shares = risks.chunks_mut(size).zip(last_rows.chunks_mut(size)).enumerate();
+        let outcomes = parallel::map(shares, |(index, (risks, last_rows))| {
             let places = index * size..index * size + risks.len();
             Share { places, risks, last_rows }.add_lines(self, &stretches, model, chosen, context)
         });
         let mut outcome = Outcome::default();
-        for of_share in outcomes.collect::<Result<Vec<_>>>()? {
+        for of_share in outcomes {
+            let of_share = of_share?;
             outcome.used += of_share.used;
             outcome.refused.extend(of_share.refused);
             outcome.errors.extend(of_share.errors);
@@ -78,9 +78,7 @@ impl Table {
     }
 
     fn stretches(&self) -> Vec<Stretch> {
-        let rows = self.columns.lines.len();
-        let stretch = |index: usize| self.stretch(index * STRETCH..rows.min((index + 1) * STRETCH));
-        (0..rows.div_ceil(STRETCH)).into_par_iter().map(stretch).collect()
+        parallel::map(parallel::ranges(self.columns.lines.len(), STRETCH), |rows| self.stretch(rows))
     }
 
     fn stretch(&self, rows: Range<usize>) -> Stretch {
@@ -88,6 +86,11 @@ impl Table {
         let widen = |places: Range<usize>, place: usize| places.start.min(place)..places.end.max(place + 1);
         Stretch { places: rows.clone().map(|row| self.place(row)).fold(first..first, widen), rows }
     }
+}
+
+/// Writing so much fresh memory is itself worth sharing.
+fn empty_risks<R: Default + Send>(count: usize) -> Vec<R> {
+    (0..count).into_par_iter().with_min_len(STRETCH).map(|_| R::default()).collect()
 }
 
 impl<R> Share<'_, R> {

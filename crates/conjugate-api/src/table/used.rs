@@ -159,9 +159,15 @@ impl Used {
     ///
     /// A line that is possible only beside lines that are not chosen is passed over.
     pub fn gather<G: Gather>(&self, model: &G, chosen: Chosen, context: &Context) -> Result<Vec<G::Risk>> {
-        let mut risks = self.table.tally(self.is_used.len(), model, chosen, context)?.risks;
-        let mut is_used = self.is_used.iter();
-        risks.retain(|_| is_used.next() == Some(&true));
-        Ok(risks)
+        Ok(self.only_used(self.table.tally(self.is_used.len(), model, chosen, context)?.risks))
+    }
+
+    /// Drops from a value for each key those of the keys that did not become risks.
+    pub(super) fn only_used<R>(&self, mut risks: Vec<R>) -> Vec<R> {
+        if self.is_used.contains(&false) {
+            let mut is_used = self.is_used.iter();
+            risks.retain(|_| is_used.next() == Some(&true));
+        }
+        risks
     }
 }

@@ -28,7 +28,7 @@ use crate::form::Observations;
 use crate::model::{FamilyOf, ScalarModel};
 use crate::problem::{Problem, quoted};
 use crate::table::{self, Gather, Table, Terms};
-use crate::{Context, Error, Shown, check};
+use crate::{Context, Error, Shown, check, parallel};
 
 /// `/v1/{pair}/portfolio`
 pub struct RatePortfolio<P>(PhantomData<P>);
@@ -101,7 +101,8 @@ impl<P: ScalarModel> Operation for RatePortfolio<P> {
         let (book, back_test) = match held_out {
             None => (rate()?, None),
             Some((holdout, used)) => {
-                let (book, back_test) = rayon::join(rate, || plan.back_test(&used, lines, holdout, context));
+                let (book, back_test) =
+                    parallel::join(rate, || plan.back_test(&used, lines, holdout, context));
                 (book?, Some(back_test?))
             }
         };

@@ -17,6 +17,7 @@ use crate::form::{FitMethod, PriorForm};
 use crate::model::{DataOf, FamilyOf, Learning, ScalarModel};
 use crate::operation::fit::{FitReply, MEMORY_PER_CELL};
 use crate::operation::renewal::{self, Holdout};
+use crate::parallel;
 use crate::table::{Chosen, DataLine, Gather, Used};
 
 /// The prior of each of a book's risks.
@@ -155,9 +156,9 @@ impl<P: ScalarModel> Plan<P> {
         let pair = P::pair(likelihood.as_ref())?;
         if !matches!(self.priors, Priors::Absent) {
             // A fit makes the same check.
-            for risk in risks {
-                pair.check_totals(&risk.data)?;
-            }
+            let check =
+                |some: &[Risk<DataOf<P>>]| some.iter().try_for_each(|risk| pair.check_totals(&risk.data));
+            parallel::map(risks.chunks(1 << 16), check).into_iter().collect::<Result<(), _>>()?;
             return Ok(Basis { pair, likelihood, priors: self.priors.clone(), fit: None });
         }
         let fit = self.fit(pair, undiscounted.as_deref().unwrap_or(risks), context)?;

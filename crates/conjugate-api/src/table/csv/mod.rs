@@ -9,7 +9,6 @@ mod split;
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
-use rayon::prelude::*;
 
 use self::cells::{Cells, each_record};
 pub use self::dialect::{Dialect, find_header};
@@ -19,7 +18,7 @@ use super::number::Mark;
 use super::options::Options;
 use super::sheet::{Row, Sheet};
 use crate::problem::quoted;
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, parallel};
 
 /// A body as text. A byte-order mark wins over the stated encoding.
 pub fn decode<'a>(body: &'a [u8], options: &Options, context: &Context) -> Result<Cow<'a, str>> {
@@ -80,7 +79,7 @@ impl<'a> Csv<'a> {
         let chunks = split::chunks(&text[dialect.start..], first_line, layout)?;
         let mut first_lines = Vec::new();
         let mut line = first_line;
-        let counts: Vec<usize> = chunks.par_iter().map(|chunk| split::lines(chunk.as_bytes())).collect();
+        let counts = parallel::map(&chunks, |chunk| split::lines(chunk.as_bytes()));
         for (chunk, count) in chunks.iter().zip(counts) {
             split::check_length(chunk, line)?;
             first_lines.push(line);
