@@ -28,7 +28,7 @@ impl Centred {
     }
 
     /// Takes in more values (Chan, Golub and LeVeque 1979).
-    #[inline]
+    #[inline(always)]
     pub fn absorb(&mut self, other: &Self) {
         self.squares.merge(other.squares);
         if other.weight() > 0.0 {

@@ -16,6 +16,7 @@ mod probability;
 pub mod quadrature;
 pub mod root;
 pub mod student;
+mod student_few_table;
 mod student_table;
 mod sum;
 mod temme;

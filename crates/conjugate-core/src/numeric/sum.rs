@@ -59,7 +59,7 @@ impl Sum {
 
     /// The point `share` of the way to `other`, measured from the nearer end.
     #[must_use]
-    #[inline]
+    #[inline(always)]
     pub fn towards(self, other: Self, share: Probability) -> Self {
         let (mut near, far, part) =
             if share.p <= 0.5 { (self, other, share.p) } else { (other, self, share.q) };
