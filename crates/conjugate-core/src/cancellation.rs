@@ -81,10 +81,20 @@ pub(crate) fn in_blocks<T: Sync, U: Send + Sync>(
     cancellation: &Cancellation,
     map: impl Fn(&[T]) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
+    in_blocks_of(BLOCK, items, cancellation, map)
+}
+
+/// The same as [`in_blocks`], for blocks of another `size`.
+pub(crate) fn in_blocks_of<T: Sync, U: Send + Sync>(
+    size: usize,
+    items: &[T],
+    cancellation: &Cancellation,
+    map: impl Fn(&[T]) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
     // Keeping every result makes the error, too, the same on any run.
-    let results: Vec<OnceLock<Result<U>>> = items.chunks(BLOCK).map(|_| OnceLock::new()).collect();
+    let results: Vec<OnceLock<Result<U>>> = items.chunks(size).map(|_| OnceLock::new()).collect();
     for_each(results.len(), &|index| {
-        let block = &items[index * BLOCK..items.len().min((index + 1) * BLOCK)];
+        let block = &items[index * size..items.len().min((index + 1) * size)];
         results[index].get_or_init(|| cancellation.check().and_then(|()| map(block)));
     });
     results.into_iter().filter_map(OnceLock::into_inner).collect()

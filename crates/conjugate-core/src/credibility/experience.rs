@@ -58,7 +58,7 @@ pub struct History {
 
 impl History {
     /// Adds a period.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, Period { value, weight }: Period) {
         self.values.absorb(&Centred::new(weight, value));
         self.periods = self.periods.saturating_add(u32::from(weight > 0.0));

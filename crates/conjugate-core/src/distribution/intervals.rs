@@ -11,8 +11,8 @@
 //! The spread's range is cut into strips. When a strip is first needed, the function is interpolated on it from exact
 //! quantiles, and checked against more of them. A strip that fails is not used, so no shape or level loses accuracy.
 //!
-//! A gamma shape that is too small for a strip is nearly always the prior's plus a count of 0 or 1, so the exact
-//! intervals of the first such shapes are remembered.
+//! Most books have only a few gamma shapes, each the prior's plus a small count, and some are too small for a strip.
+//! So the intervals of the first shapes that are seen are remembered.
 
 use std::sync::OnceLock;
 
@@ -29,8 +29,8 @@ const TERMS: usize = 8;
 /// The relative error that a strip may show, which is a fifth of the least that is promised.
 const TOLERANCE: f64 = 2e-13;
 
-/// How many exact gamma intervals can be remembered.
-const SLOTS: usize = 61;
+/// How many gamma intervals can be remembered. It is a power of two.
+const SLOTS: usize = 128;
 
 /// From this many risks, strips save more than they cost. One with a tilt needs over a hundred exact intervals.
 const MANY: usize = 256;
@@ -40,14 +40,14 @@ const MANY_WITH_TILT: usize = 8192;
 type Ends = [f64; 2];
 
 /// A shape, and its interval at unit scale.
-type ExactGamma = (f64, Solved<(Wide, Wide)>);
+type KnownGamma = (f64, (Wide, Wide));
 
 /// Finds the intervals of one level. Threads may share it.
 #[derive(Clone, Debug)]
 pub struct IntervalFinder {
     pub level: Level,
     gamma: Strips,
-    exact_gammas: Vec<OnceLock<ExactGamma>>,
+    known_gammas: Vec<OnceLock<KnownGamma>>,
     student_t: Strips,
     beta: Strips,
 }
@@ -58,7 +58,7 @@ impl IntervalFinder {
         Self {
             level,
             gamma: Strips::new(risks >= MANY, &[1]),
-            exact_gammas: vec![OnceLock::new(); if risks >= MANY { SLOTS } else { 0 }],
+            known_gammas: vec![OnceLock::new(); if risks >= MANY { SLOTS } else { 0 }],
             student_t: Strips::new(risks >= MANY, &[1]),
             beta: Strips::new(risks >= MANY_WITH_TILT, &[8, 16]),
         }
@@ -67,6 +67,24 @@ impl IntervalFinder {
     /// The interval of a gamma of unit scale.
     #[inline(always)]
     pub fn gamma(&self, shape: f64) -> Solved<(Wide, Wide)> {
+        let slot =
+            (shape.to_bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize;
+        match self.known_gammas.get(slot).map(OnceLock::get) {
+            Some(Some(&(known, interval))) if known == shape => Ok(interval),
+            Some(None) => self.remember_gamma(shape, slot),
+            _ => self.find_gamma(shape),
+        }
+    }
+
+    #[cold]
+    fn remember_gamma(&self, shape: f64, slot: usize) -> Solved<(Wide, Wide)> {
+        let interval = self.find_gamma(shape)?;
+        self.known_gammas[slot].get_or_init(|| (shape, interval));
+        Ok(interval)
+    }
+
+    #[inline(always)]
+    fn find_gamma(&self, shape: f64) -> Solved<(Wide, Wide)> {
         let exact = |spread: f64, _| {
             let shape = spread.powi(-2);
             let (lower, upper) = gamma::interval(shape, self.level.lower)?;
@@ -74,17 +92,7 @@ impl IntervalFinder {
         };
         match self.gamma.at(1.0 / shape.sqrt(), 0.0, exact) {
             Some([lower, upper]) => Ok((Wide::Plain(shape * lower), Wide::Plain(shape * upper))),
-            None => self.exact_gamma(shape),
-        }
-    }
-
-    #[inline(never)]
-    fn exact_gamma(&self, shape: f64) -> Solved<(Wide, Wide)> {
-        let slot = self.exact_gammas.get((shape.to_bits() % SLOTS as u64) as usize);
-        let find = || gamma::interval(shape, self.level.lower);
-        match slot.map(|slot| slot.get_or_init(|| (shape, find()))) {
-            Some(&(known, interval @ Ok(_))) if known == shape => interval,
-            _ => find(),
+            None => gamma::interval(shape, self.level.lower),
         }
     }
 

@@ -1,11 +1,11 @@
 //! Fitting a pair's prior: from each risk's totals to its family's estimator, and back to what the fit implies.
 
 use super::{Marginals, Pair};
-use crate::cancellation::in_blocks;
+use crate::cancellation::{in_blocks, in_blocks_of};
 use crate::check;
 use crate::data::Statistics;
 use crate::error::{Error, Result};
-use crate::family::UnitMean;
+use crate::family::{Family, UnitMean};
 use crate::fit::{Estimable, Estimate, Fit, FitOptions, Method, Risk, Sample, censored};
 use crate::numeric::Sum;
 use crate::quantity::Quantity;
@@ -51,19 +51,9 @@ fn estimate<P: Pair>(
     options: &FitOptions,
 ) -> Result<Estimate<P::Family>> {
     let pin = options.mean.map(|mean| pair.unit(mean)).transpose()?;
-    let mut rows = Vec::with_capacity(book.len());
-    for risk in book {
-        check::non_negative("risks", risk.count())?;
-        pair.check_totals(risk.data())?;
-        if counts(risk) {
-            rows.push((pair.likelihood(risk.data()), risk.count()));
-        }
-    }
+    let rows = likelihoods(pair, book, options)?;
     if rows.is_empty() {
         return Err(Error::invalid("no risk has any data, so there is nothing to fit a prior to"));
-    }
-    if options.method != Method::Moments {
-        rows = P::Family::condensed(rows);
     }
     let sample = Sample {
         rows: &rows,
@@ -77,6 +67,34 @@ fn estimate<P: Pair>(
         Method::Moments if book.iter().any(|risk| risk.data().is_censored()) => Err(censored()),
         Method::Moments => P::Family::by_moments(&sample),
     }
+}
+
+/// The likelihoods of the risks that have data, each with its number of risks, and as few as will give the same fit.
+fn likelihoods<P: Pair>(
+    pair: &P,
+    book: &[impl Risk<Data = P::Data>],
+    options: &FitOptions,
+) -> Result<Vec<(<P::Family as Family>::Kernel, f64)>> {
+    /// A block must be this large for many of its rows to be alike.
+    const BLOCK: usize = 100_000;
+    let condensed = |rows| if options.method == Method::Moments { rows } else { P::Family::condensed(rows) };
+    let mut blocks = in_blocks_of(BLOCK, book, &options.cancellation, |block| {
+        let mut rows = Vec::with_capacity(block.len());
+        for risk in block {
+            check::non_negative("risks", risk.count())?;
+            pair.check_totals(risk.data())?;
+            if counts(risk) {
+                rows.push((pair.likelihood(risk.data()), risk.count()));
+            }
+        }
+        Ok(condensed(rows))
+    })?;
+    if blocks.len() < 2 {
+        return Ok(blocks.pop().unwrap_or_default());
+    }
+    let mut rows = Vec::with_capacity(blocks.iter().map(Vec::len).sum());
+    blocks.into_iter().for_each(|block| rows.extend(block));
+    Ok(condensed(rows))
 }
 
 /// The book's log marginal likelihood. With no member, the data are at an end of the range and have probability 1.
