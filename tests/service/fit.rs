@@ -1,6 +1,9 @@
 //! Fits recover the priors that books were simulated from.
 
+use rand::RngExt;
+use rand_distr::{Gamma, Poisson};
 use serde_json::{Value, json};
+use statrs::function::gamma::digamma;
 use statrs::statistics::Statistics;
 
 use crate::models::{Model, models};
@@ -172,4 +175,36 @@ fn a_fit_is_the_same_in_any_unit() {
         close(&fitted(unit)["shape"], number(&fitted(1.0)["shape"]), 1e-10);
         close(&fitted(unit)["rate"], number(&fitted(1.0)["rate"]) * unit, 1e-10);
     }
+}
+
+/// A large book is fitted from far fewer rows. Its prior must still solve the likelihood equations of all of them.
+#[test]
+fn a_large_book_s_prior_solves_the_likelihood_equations() {
+    let mut random = random(5);
+    let draw = |_| {
+        let exposure = random.random_range(0.5..40.0);
+        let rate = random.sample(Gamma::new(1.3, 0.02).unwrap());
+        [random.sample(Poisson::new(rate * exposure).unwrap()), exposure]
+    };
+    let book: Vec<[f64; 2]> = (0..100_000).map(draw).collect();
+    let prior = |pair: &str, totals: fn(f64, f64) -> Value| {
+        let rows: Value = book.iter().map(|&[y, e]| json!({ "totals": totals(y, e) })).collect();
+        answer(&format!("{pair}/fit"), json!({ "method": "ml", "rows": rows }))["prior"].take()
+    };
+    // Both sides of an equation are sums over the book, whose rounding is about 1e-13.
+    let holds = |sides: &dyn Fn(f64, f64) -> [f64; 2]| {
+        let [left, right] = [0, 1].map(|side| book.iter().map(|&[y, e]| sides(y, e)[side]).sum::<f64>());
+        close(&json!(left), right, 1e-11);
+    };
+
+    let gamma = prior("gamma-poisson", |y, e| json!({ "events": y, "exposure": e }));
+    let [a, b] = ["shape", "rate"].map(|name| number(&gamma[name]));
+    holds(&|y, e| [digamma(a + y) - digamma(a), (e / b).ln_1p()]);
+    holds(&|y, e| [(a + y) / (b + e), a / b]);
+
+    let beta = prior("beta-binomial", |y, e| json!({ "successes": y, "trials": y + 100.0 * e }));
+    let [a, b] = ["alpha", "beta"].map(|name| number(&beta[name]));
+    let of_all = |y: f64, e: f64| digamma(a + b + y + 100.0 * e) - digamma(a + b);
+    holds(&|y, e| [digamma(a + y) - digamma(a), of_all(y, e)]);
+    holds(&|y, e| [digamma(b + 100.0 * e) - digamma(b), of_all(y, e)]);
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::models::models;
-use crate::support::{API, call, example};
+use crate::support::{API, call, example, texts};
 
 /// The figure's text, once it is known to be XML with every coordinate on the page.
 fn words(target: &str, body: Value) -> Vec<String> {
@@ -15,12 +15,7 @@ fn words(target: &str, body: Value) -> Vec<String> {
             path.split([' ', ',']).filter(|word| word.len() > 1).map(|word| word.parse::<f64>().unwrap());
         assert!(coordinates.into_iter().all(|coordinate| coordinate.abs() < 2000.0), "{target} {body}");
     }
-    document
-        .descendants()
-        .filter(|node| node.is_text())
-        .filter_map(|node| node.text())
-        .map(String::from)
-        .collect()
+    texts(&document)
 }
 
 #[test]

@@ -114,6 +114,11 @@ pub fn example(path: &str) -> (String, String) {
     (format!("{}?{}", &path[4..], query.join("&")), table.into())
 }
 
+/// All the text in a figure.
+pub fn texts(svg: &roxmltree::Document) -> Vec<String> {
+    svg.descendants().filter(|node| node.is_text()).filter_map(|node| node.text()).map(String::from).collect()
+}
+
 /// A validator for a schema that may refer to the spec's components.
 pub fn validator(schema: &Value) -> jsonschema::Validator {
     let (mut used, mut pending) = (serde_json::Map::new(), vec![schema.to_string()]);

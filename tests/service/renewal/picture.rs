@@ -2,7 +2,7 @@
 
 use super::{FREQUENCY, STRAUB, book, plain};
 use crate::models::scalar_models;
-use crate::support::{Server, call, example};
+use crate::support::{Server, call, example, texts};
 
 /// The picture's text, once it is known to be small, and XML with every mark on the page.
 fn words(target: &str, table: &str) -> Vec<String> {
@@ -15,12 +15,7 @@ fn words(target: &str, table: &str) -> Vec<String> {
     {
         assert!((0.0..1200.0).contains(&coordinate.parse::<f64>().unwrap()), "{target}");
     }
-    document
-        .descendants()
-        .filter(|node| node.is_text())
-        .filter_map(|node| node.text())
-        .map(String::from)
-        .collect()
+    texts(&document)
 }
 
 fn has(words: &[String], wanted: &[&str]) -> bool {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{GIVEN, assert_claims, assert_refused, claims, skipped};
-use crate::support::{answer, items, refusal};
+use crate::support::{answer, items, number, refusal};
 
 #[test]
 fn a_missing_key_is_no_risk() {
@@ -67,4 +67,20 @@ fn a_key_is_known_again_after_others_that_came_in_order() {
     assert_claims("", &table("b aa b "), &[("b", 2.0), ("aa", 1.0)]);
     assert_claims("", &table("aa b aa "), &[("aa", 2.0), ("b", 1.0)]);
     assert_refused("", &table("A B b "), &["differ only in spelling"]);
+}
+
+/// The table is read in blocks, and sorted keys are not hashed. A risk's lines here span every boundary.
+#[test]
+fn a_key_is_known_across_the_blocks_of_a_long_table() {
+    let lines: String = (0..90_000).map(|line| format!("Risk{:05},{},1\n", line / 45, line % 2)).collect();
+    let table = format!("id,events,exposure\n{lines}");
+    let target = "gamma-poisson/portfolio?by=id&prior.shape=2&prior.rate=1";
+    let rated = answer(target, format!("{table}Risk00007,0,45\n"));
+    let exposures: Vec<f64> =
+        items(&rated["groups"]).iter().map(|group| number(&group["totals"]["exposure"])).collect();
+    assert_eq!(exposures, (0..2000).map(|risk| if risk == 7 { 90.0 } else { 45.0 }).collect::<Vec<_>>());
+    for twin in ["RISK00007", "risk01999", "Risk00007\u{200B}"] {
+        let refusal = refusal(target, format!("{table}{twin},0,1\n"));
+        assert!(refusal.to_string().contains("differ only in spelling"), "{twin} {refusal}");
+    }
 }

@@ -210,3 +210,38 @@ fn accept_chooses_unless_the_format_is_set() {
     let summary: Value = serde_json::from_str(send("", "text/csv").header("x-summary").unwrap()).unwrap();
     assert_eq!(summary["prior"], json!({ "shape": 2.0, "rate": 10.0, "scale": 0.1 }));
 }
+
+/// The book spans many pieces. It has numbers that repeat and numbers that do not, and keys that need quotes.
+#[test]
+fn a_long_book_has_its_numbers_and_its_errors_on_the_right_rows() {
+    let has_no_data = |risk: usize| risk % 1000 == 129 || risk == 19_999;
+    let mut table = String::from("id,events,exposure\n");
+    for risk in 0..20_000 {
+        let key = if risk % 7000 == 1 { format!("\"r,{risk}\"") } else { format!("r{risk}") };
+        let events = if has_no_data(risk) { 0 } else { risk % 11 / 9 };
+        let exposure = if has_no_data(risk) { 0.0 } else { 0.5 + (risk / 2 % 977) as f64 / 1000.0 };
+        table += &format!("{key},{events},{exposure}\n");
+    }
+    let target = "gamma-poisson/portfolio?by=id&prior.preset=jeffreys";
+    let json = answer(target, &table);
+    let csv = call(&format!("{target}&format=csv"), &*table).unwrap();
+    let lines: Vec<csv::StringRecord> = csv::Reader::from_reader(&csv[..]).into_records().flatten().collect();
+    assert_eq!(lines.len(), 20_000);
+    for format in ["arrow", "parquet"] {
+        let Read { names, rows, .. } = read(target, format, table.as_bytes());
+        assert_eq!(rows.len(), 20_000);
+        for (risk, group) in items(&json["groups"]).iter().enumerate() {
+            assert_eq!(group["error"].is_object(), has_no_data(risk));
+            for ((name, value), text) in names.iter().zip(&rows[risk]).zip(&lines[risk]) {
+                let expected = match &**name {
+                    "id" => &group["key"][0],
+                    "error" => &group["error"]["message"],
+                    _ => in_json(group, name),
+                };
+                let in_csv = text.parse::<f64>().map_or_else(|_| json!(text), Value::from);
+                assert_eq!(value, expected, "{format} {risk} {name}");
+                assert_eq!(&if text.is_empty() { Value::Null } else { in_csv }, expected, "{risk} {name}");
+            }
+        }
+    }
+}
