@@ -11,7 +11,7 @@ use crate::groups::{Groups, Keys};
 pub const STEP: usize = 256;
 
 /// Checks a period that has a `value` or a `total`, and by default a weight of 1.
-#[inline]
+#[inline(always)]
 pub fn period(value: Option<f64>, total: Option<f64>, weight: Option<f64>) -> Result<Period> {
     let weight = check::non_negative("weight", weight.unwrap_or(1.0))?;
     match (value, total) {

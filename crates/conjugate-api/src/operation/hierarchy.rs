@@ -113,7 +113,7 @@ pub struct HierarchyOptions {
 
 impl HierarchyOptions {
     /// Checks a period, and that these choices do not rule it out.
-    #[inline]
+    #[inline(always)]
     pub fn period(&self, value: Option<f64>, total: Option<f64>, weight: Option<f64>) -> Result<Period> {
         let period = period(value, total, weight)?;
         let field = if total.is_some() { "total" } else { "value" };

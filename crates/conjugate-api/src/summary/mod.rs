@@ -72,6 +72,7 @@ impl From<Rating> for Figures {
     }
 }
 
+/// Those that every rating has.
 impl Cells for Figures {
     fn cells(&self) -> impl IntoIterator<Item = (&'static str, Option<f64>)> {
         [
@@ -82,7 +83,6 @@ impl Cells for Figures {
             ("z", self.z),
             ("estimate", self.estimate),
             ("relativity", self.relativity),
-            ("prob_above", self.prob_above),
         ]
     }
 }

@@ -1,10 +1,12 @@
 //! A table as typed columns, with what the rules need to know about each line.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::calendar::{Calendar, Column, Entry};
 use super::header::{Header, Kind};
-use super::label::Label;
+use super::label::{self, Label};
 use super::limits::{self, LONGEST_TEXT};
 use super::notation::{Named, Notation};
 use super::number::Mark;
@@ -50,6 +52,21 @@ pub struct Line {
 }
 
 impl Line {
+    /// Lines of data with these numbers.
+    pub fn numbered(numbers: Range<usize>) -> Vec<Self> {
+        numbers.map(|number| Self { number: number as u32, ..Self::default() }).collect()
+    }
+
+    /// Takes up the cell at a `place` among the columns that were not asked for.
+    #[inline(always)]
+    pub fn note_other(&mut self, place: usize, cell: &str) {
+        if label::is_absent(cell) || cell == "NA" {
+            self.blanks |= 1_u8.unbounded_shl(place as u32);
+        } else {
+            self.note_label(Label::of(cell), false);
+        }
+    }
+
     /// Keeps the more telling label. One in the key wins, unless it is doubtful and the other is not.
     #[inline]
     pub fn note_label(&mut self, label: Label, is_in_key: bool) {

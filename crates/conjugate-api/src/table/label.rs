@@ -132,8 +132,9 @@ impl Label {
         {
             bytes = rest;
         }
+        let may_be_label = |end: &[u8; 3]| !end[1].is_ascii_digit() && ENDS[slot(end)];
         match bytes.first_chunk().zip(bytes.last_chunk()) {
-            Some((start, end)) if ENDS[slot(start)] || ENDS[slot(end)] => Self::of_words(cell),
+            Some((start, end)) if may_be_label(start) || may_be_label(end) => Self::of_words(cell),
             _ => Self::None,
         }
     }

@@ -17,11 +17,7 @@ pub fn read(sheet: &impl Sheet, block: usize, header: &Header, mark: Option<Mark
     let first_lines = sheet.first_lines();
     let rows = first_lines.get(block + 1).map_or(0, |next| next - first_lines[block]);
     let mut reader = Reader::new(header, mark, rows.min(sheet.most_rows()));
-    sheet.visit(
-        block,
-        #[inline(always)]
-        |line, row| reader.push(line, row),
-    );
+    sheet.visit(block, |line, row| reader.push(line, row));
     reader.finish()
 }
 
@@ -139,7 +135,9 @@ impl<'a> Reader<'a> {
     /// Takes the wanted number at `index` for all the `lines` at once, from a file that stores it as numbers.
     pub fn push_numbers(&mut self, index: usize, kind: Kind, mut numbers: Vec<f64>, lines: &mut [Line]) {
         let may_be_blank = self.header.numbers[index].may_be_blank;
-        for (number, line) in numbers.iter_mut().zip(&mut *lines) {
+        let are_finite = numbers.iter().fold(true, |all, number| all & number.is_finite());
+        let doubtful = if are_finite && kind != Kind::Flag { &mut [][..] } else { &mut numbers };
+        for (number, line) in doubtful.iter_mut().zip(&mut *lines) {
             let is_read = number.is_finite() || may_be_blank && number.is_nan();
             if !is_read || kind == Kind::Flag && *number != 0.0 && *number != 1.0 {
                 *number = f64::NAN;
@@ -153,7 +151,7 @@ impl<'a> Reader<'a> {
         self.columns.numbers[index] = numbers;
     }
 
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, number: usize, row: &impl Row) {
         if !row.fits() {
             self.set_aside(number, row, true);
@@ -173,12 +171,7 @@ impl<'a> Reader<'a> {
         let header = self.header;
         self.push_key(header.keys.iter().map(|&column| row.cell(column)), false, &mut line);
         for (place, &column) in self.others.iter().enumerate() {
-            let cell = row.cell(column);
-            if label::is_absent(cell) || cell == "NA" {
-                line.blanks |= 1_u8.unbounded_shl(place as u32);
-            } else {
-                line.note_label(Label::of(cell), false);
-            }
+            line.note_other(place, row.cell(column));
         }
         for &column in &self.header.kept {
             self.columns.kept.push(row.cell(column));

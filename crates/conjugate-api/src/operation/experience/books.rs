@@ -113,10 +113,12 @@ impl Gather for HierarchyOptions {
     type Line = Period;
     type Risk = History;
 
+    #[inline(always)]
     fn check(&self, &[value, total, weight, ..]: &Numbers) -> Result<Period, Error> {
         self.period(value, total, weight)
     }
 
+    #[inline(always)]
     fn add(&self, history: &mut History, period: &Period, _: bool) -> Result<(), Error> {
         history.add(*period);
         Ok(())
@@ -130,10 +132,12 @@ impl Gather for Trends {
     type Line = (f64, Period);
     type Risk = Trend;
 
+    #[inline(always)]
     fn check(&self, &[value, total, weight, time, ..]: &Numbers) -> Result<Self::Line, Error> {
         Ok((time.unwrap_or(0.0), period(value, total, weight)?))
     }
 
+    #[inline(always)]
     fn add(&self, trend: &mut Trend, &(time, period): &Self::Line, _: bool) -> Result<(), Error> {
         Ok(trend.add(time, period)?)
     }

@@ -200,7 +200,7 @@ impl<P: ScalarModel> Tabular for Portfolio<P> {
     /// A name that any pair's totals and posterior could share always says whose it is.
     fn names(&self) -> Vec<String> {
         let mut figures = names(&Figures::default());
-        figures.retain(|name| name != "prob_above" || self.has_threshold());
+        figures.extend(self.has_threshold().then(|| "prob_above".into()));
         let prefixed = |owner: &str, names: Vec<String>| -> Vec<String> {
             let is_shared = |name: &str| ["mean", "sd", "variance"].contains(&name);
             names
@@ -225,10 +225,11 @@ impl<P: ScalarModel> Tabular for Portfolio<P> {
         for (_, number) in posterior.unwrap_or_default().cells() {
             write(number);
         }
-        for (name, number) in rated.cells() {
-            if name != "prob_above" || self.has_threshold() {
-                write(number);
-            }
+        for (_, number) in rated.cells() {
+            write(number);
+        }
+        if self.has_threshold() {
+            write(rated.prob_above);
         }
         write(self.observed(risk));
         outcome

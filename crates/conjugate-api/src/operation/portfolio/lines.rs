@@ -8,7 +8,7 @@ use conjugate_core::pair::Pair;
 use super::named::TotalsColumns;
 use crate::check::{self, Shown};
 use crate::error::{Error, Result};
-use crate::form::Observations;
+use crate::form::{Observations, Values};
 use crate::model::{DataOf, ScalarModel};
 use crate::table::{Gather, Numbers};
 
@@ -53,6 +53,22 @@ impl<P: ScalarModel> Lines<'_, P> {
         Self { latest: latest.filter(|_| self.discount < 1.0), ..self }
     }
 
+    #[inline(always)]
+    fn observed(&self, values: Values) -> Result<DataOf<P>> {
+        Ok(self.pair.observe(P::Observations::line(values)?)?)
+    }
+
+    /// Any line's data. It is kept out of line, so that those of the usual line can stay in registers.
+    #[inline(never)]
+    fn read(&self, values: Values, period: Option<f64>) -> Result<DataOf<P>> {
+        let data = match self.totals {
+            None => self.observed(values)?,
+            Some(columns) => columns.line(values, |data| Ok(self.pair.check_totals(data)?))?,
+        };
+        let age = self.age(period);
+        Ok(if age > 0.0 { data.weighted(self.discount.powf(age))? } else { data })
+    }
+
     fn age(&self, period: Option<f64>) -> f64 {
         self.latest.zip(period).map_or(0.0, |(latest, period)| (latest - period).max(0.0))
     }
@@ -64,14 +80,10 @@ impl<P: ScalarModel> Gather for Lines<'_, P> {
 
     #[inline(always)]
     fn check(&self, &[risks, period, values @ ..]: &Numbers) -> Result<Self::Line> {
-        let mut data = match self.totals {
-            None => self.pair.observe(P::Observations::line(values)?)?,
-            Some(columns) => columns.line(values, |data| Ok(self.pair.check_totals(data)?))?,
+        let data = match (self.totals, self.latest) {
+            (None, None) => self.observed(values)?,
+            _ => self.read(values, period)?,
         };
-        let age = self.age(period);
-        if age > 0.0 {
-            data = data.weighted(self.discount.powf(age))?;
-        }
         Ok(Risk { data, count: check::non_negative("risks", risks.unwrap_or(1.0))? })
     }
 

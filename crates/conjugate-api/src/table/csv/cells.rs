@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use csv::StringRecord;
-use memchr::{memchr, memchr_iter};
 
-use super::ends::Ends;
 use super::split;
 
 /// The cells of one record, as parts of a text.
@@ -39,48 +37,9 @@ impl<'a> Cells<'a> {
 
 /// Visits each record that is not blank, with its line from 0 and the bytes from its start, until told to stop.
 #[inline]
-pub fn each_record(text: &str, delimiter: u8, proceed: impl FnMut(usize, Cells, &[u8]) -> bool) {
+pub fn each_record(text: &str, delimiter: u8, mut proceed: impl FnMut(usize, Cells, &[u8]) -> bool) {
     let bytes = text.as_bytes();
-    let has_lone_returns = memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'));
-    if has_lone_returns || memchr(b'"', bytes).is_some() {
-        each_parsed(text, delimiter, has_lone_returns, proceed);
-    } else {
-        each_split(text, delimiter, proceed);
-    }
-}
-
-/// With no quotes there is nothing to parse or copy, and splitting takes half the time.
-#[inline(never)]
-fn each_split(text: &str, delimiter: u8, mut proceed: impl FnMut(usize, Cells, &[u8]) -> bool) {
-    let bytes = text.as_bytes();
-    let mut parts = Vec::new();
-    let mut start = 0;
-    let mut line = 0;
-    let mut ends = Ends::new(bytes, delimiter);
-    while start <= bytes.len() {
-        let end = ends.next().unwrap_or(bytes.len());
-        if bytes.get(end) == Some(&delimiter) {
-            parts.push(start..end);
-        } else {
-            parts.push(start..end - usize::from(bytes[start..end].ends_with(b"\r")));
-            let cells = Cells { text, parts: &parts };
-            if !cells.is_blank() && !proceed(line, cells, &bytes[parts[0].start..]) {
-                return;
-            }
-            parts.clear();
-            line += 1;
-        }
-        start = end + 1;
-    }
-}
-
-fn each_parsed(
-    text: &str,
-    delimiter: u8,
-    has_lone_returns: bool,
-    mut proceed: impl FnMut(usize, Cells, &[u8]) -> bool,
-) {
-    let bytes = text.as_bytes();
+    let has_lone_returns = split::has_lone_returns(bytes);
     let mut records = reader(text, delimiter);
     let mut record = StringRecord::new();
     let mut parts = Vec::new();

@@ -2,7 +2,7 @@
 
 mod cells;
 mod dialect;
-mod ends;
+mod plain;
 mod shape;
 mod split;
 
@@ -12,10 +12,13 @@ use encoding_rs::{Encoding, UTF_8};
 
 use self::cells::{Cells, each_record};
 pub use self::dialect::{Dialect, find_header};
+use self::plain::Plain;
 use self::shape::Shape;
+use super::columns::{Columns, Line};
 use super::header::Header;
 use super::number::Mark;
 use super::options::Options;
+use super::rows::{self, Reader};
 use super::sheet::{Row, Sheet};
 use crate::problem::quoted;
 use crate::{Context, Error, Result, parallel};
@@ -96,6 +99,36 @@ impl<'a> Csv<'a> {
             usual_mark: points_are_usual.then_some(Mark::Point),
         })
     }
+
+    /// Reads a chunk a column at a time, if it is [`Plain`]. A faulty number needs a look at its whole row.
+    fn read_plain(&self, block: usize, header: &Header, mark: Option<Mark>) -> Option<Columns> {
+        let plain = Plain::new(self.chunks[block], self.delimiter, self.shape.width)?;
+        let mut lines = Line::numbered(self.first_lines[block]..self.first_lines[block] + plain.lines());
+        let mut reader = Reader::new(header, mark, lines.len());
+        let cells = |column: usize| plain.column(self.shape.row_names + column);
+        for (index, found) in header.numbers.iter().enumerate() {
+            let Some(column) = found.column() else { continue };
+            for (line, cell) in lines.iter_mut().zip(cells(column)) {
+                reader.push_cell(index, found.kind, cell, false, line).then_some(())?;
+            }
+        }
+        for (place, column) in header.other_columns().into_iter().enumerate() {
+            lines.iter_mut().zip(cells(column)).for_each(|(line, cell)| line.note_other(place, cell));
+        }
+        let listed = |columns: &[usize]| -> Vec<Vec<&str>> {
+            columns.iter().map(|&column| cells(column).collect()).collect()
+        };
+        let parts = listed(&header.keys);
+        for (row, line) in lines.iter_mut().enumerate() {
+            reader.push_key(parts.iter().map(|part| part[row]), false, line);
+        }
+        let mut columns = reader.finish();
+        let kept = listed(&header.kept);
+        for row in 0..lines.len() {
+            kept.iter().for_each(|column| columns.kept.push(column[row]));
+        }
+        Some(Columns { lines, ..columns })
+    }
 }
 
 impl Sheet for Csv<'_> {
@@ -111,18 +144,17 @@ impl Sheet for Csv<'_> {
 
     #[inline]
     fn visit(&self, block: usize, mut visitor: impl FnMut(usize, &Record<'_>)) {
-        each_record(
-            self.chunks[block],
-            self.delimiter,
-            #[inline(always)]
-            |line, cells, bytes| {
-                visitor(
-                    self.first_lines[block] + line,
-                    &Record { cells, bytes, delimiter: self.delimiter, shape: self.shape },
-                );
-                true
-            },
-        );
+        each_record(self.chunks[block], self.delimiter, |line, cells, bytes| {
+            visitor(
+                self.first_lines[block] + line,
+                &Record { cells, bytes, delimiter: self.delimiter, shape: self.shape },
+            );
+            true
+        });
+    }
+
+    fn read(&self, block: usize, header: &Header, mark: Option<Mark>) -> Columns {
+        self.read_plain(block, header, mark).unwrap_or_else(|| rows::read(self, block, header, mark))
     }
 
     fn usual_mark(&self) -> Option<Mark> {

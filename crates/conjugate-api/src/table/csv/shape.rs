@@ -16,7 +16,7 @@ pub struct Shape {
     /// How many cells come before the first column: 0 or 1.
     pub row_names: usize,
     /// How many cells a line needs.
-    width: usize,
+    pub width: usize,
     /// How many it may have, if the others are empty.
     most_cells: usize,
 }

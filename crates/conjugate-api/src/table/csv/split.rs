@@ -12,8 +12,16 @@ const CHUNK: usize = 256 << 10;
 
 /// How many lines end in `bytes`, whether with LF, CRLF or CR.
 pub fn lines(bytes: &[u8]) -> usize {
-    let lone = memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
-    memchr_iter(b'\n', bytes).count() + lone.count()
+    memchr_iter(b'\n', bytes).count() + lone_returns(bytes).count()
+}
+
+/// Whether any line ends with a CR alone.
+pub fn has_lone_returns(bytes: &[u8]) -> bool {
+    lone_returns(bytes).next().is_some()
+}
+
+fn lone_returns(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'))
 }
 
 /// How the cells of a line are laid out.

@@ -126,8 +126,7 @@ impl Sheet for Frame {
     }
 
     fn read(&self, block: usize, header: &Header, mark: Option<Mark>) -> Columns {
-        let line = |number: usize| Line { number: number as u32, ..Line::default() };
-        let mut lines: Vec<Line> = self.lines(block).map(line).collect();
+        let mut lines = Line::numbered(self.lines(block));
         let mut reader = Reader::new(header, mark, 0);
         for (index, found) in header.numbers.iter().enumerate() {
             let Some(column) = found.column() else { continue };
@@ -153,7 +152,7 @@ impl Sheet for Frame {
             columns.iter().map(|&column| arrays::texts(self.array(block, column))).collect()
         };
         let parts = texts(&header.keys);
-        for (index, line) in lines.iter_mut().enumerate() {
+        for (index, line) in lines.iter_mut().enumerate().take_while(|_| !parts.is_empty()) {
             reader.push_key(parts.iter().map(|part| part.get(index)), Self::HAS_EXACT_KEYS, line);
         }
         let mut columns = reader.finish();

@@ -38,7 +38,7 @@ impl Pieces for Lines {
             let rows = start..rows.len().min(start + TILE);
             let tile = tile(&columns, rows.clone(), &mut buffers);
             for row in 0..rows.len() {
-                write_line(tile.iter().map(|column| column[row]), out);
+                write_line(tile[row..].iter().step_by(rows.len()).copied(), out);
             }
         }
         0
@@ -73,7 +73,7 @@ impl Cells {
     }
 }
 
-/// The text of each column in some `rows`.
+/// The cells of some `rows`: those of the first column, then those of the second, and so on.
 ///
 /// Formatting is most of the cost of a reply, so a column that repeats another, as `estimate` often does `mean`, is
 /// spared it. So is a number that repeats the one above.
@@ -81,26 +81,23 @@ fn tile<'a>(
     columns: &'a [Cells],
     rows: Range<usize>,
     buffers: &'a mut [[zmij::Buffer; TILE]],
-) -> Vec<[&'a str; TILE]> {
-    let mut tile = vec![[""; TILE]; columns.len()];
+) -> Vec<&'a str> {
+    let mut tile = Vec::with_capacity(columns.len() * rows.len());
     for (place, (column, buffers)) in columns.iter().zip(buffers).enumerate() {
-        if let Some(twin) = columns[..place].iter().position(|other| column.repeats(other, rows.clone())) {
-            tile[place] = tile[twin];
-            continue;
-        }
-        let cells = tile[place].iter_mut();
-        match column {
-            Cells::Texts(texts) => cells.zip(rows.clone()).for_each(|(cell, row)| *cell = texts.get(row)),
-            Cells::Numbers(numbers) => {
+        let twin = columns[..place].iter().position(|other| column.repeats(other, rows.clone()));
+        match (twin, column) {
+            (Some(twin), _) => tile.extend_from_within(twin * rows.len()..(twin + 1) * rows.len()),
+            (None, Cells::Texts(texts)) => tile.extend(rows.clone().map(|row| texts.get(row))),
+            (None, Cells::Numbers(numbers)) => {
                 let mut above = f64::NAN;
                 let mut text = "";
-                for ((cell, &number), buffer) in cells.zip(&numbers[rows.clone()]).zip(buffers) {
+                tile.extend(numbers[rows.clone()].iter().zip(buffers).map(move |(&number, buffer)| {
                     if number.to_bits() != above.to_bits() {
                         text = if number.is_nan() { "" } else { buffer.format_finite(number) };
                         above = number;
                     }
-                    *cell = text;
-                }
+                    text
+                }));
             }
         }
     }
