@@ -21,6 +21,8 @@ pub fn text<'a>(body: &'a [u8], context: &Context) -> Result<Cow<'a, str>, Probl
     text.ok_or_else(|| Problem::malformed(detail.into()))
 }
 
+// A long list is parsed from several places, and each would get a copy.
+#[inline(never)]
 pub fn parse<T: DeserializeOwned>(text: &str, context: &Context) -> Result<T, Problem> {
     let mut reader = serde_json::Deserializer::from_str(text);
     let request = strictly(&mut reader, context).map_err(|error| refusal(error, text))?;

@@ -37,8 +37,11 @@ impl Model for GammaGamma {
 }
 
 impl ScalarModel for GammaGamma {
-    const LEARNING: Option<Learning<Self>> =
-        Some(Learning { stand_in: KnownShape { shape: 1.0 }, learn: KnownShape::learnt, scales_prior: true });
+    const LEARNING: Option<&'static Learning<Self>> = Some(&Learning {
+        stand_in: KnownShape { shape: 1.0 },
+        learn: KnownShape::learnt,
+        scales_prior: true,
+    });
 }
 
 /// A normal prior on the log mean of lognormal values.
@@ -69,8 +72,8 @@ impl Model for NormalLognormal {
 }
 
 impl ScalarModel for NormalLognormal {
-    const LEARNING: Option<Learning<Self>> =
-        Some(Learning { stand_in: KnownSpread::UNIT, learn: KnownSpread::learnt, scales_prior: false });
+    const LEARNING: Option<&'static Learning<Self>> =
+        Some(&Learning { stand_in: KnownSpread::UNIT, learn: KnownSpread::learnt, scales_prior: false });
 }
 
 /// A normal-inverse-gamma prior on the mean and variance of the logs of lognormal values.

@@ -150,7 +150,7 @@ pub struct Learning<P: Model> {
 /// A model with one parameter of interest and one number to predict.
 pub trait ScalarModel: Model<Pair: ScalarPair, Prior: ScalarPriorForm, Totals: Cells> {
     /// How a portfolio learns a likelihood that is not given, if it can.
-    const LEARNING: Option<Learning<Self>> = None;
+    const LEARNING: Option<&'static Learning<Self>> = None;
 
     /// The distribution of the future, which is given as the [value](FutureForm::value) of its form.
     fn predictive(pair: &Self::Pair, belief: &FamilyOf<Self>, _future: f64) -> Result<PredictiveOf<Self>> {

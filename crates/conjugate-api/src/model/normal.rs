@@ -40,8 +40,8 @@ impl Model for NormalNormal {
 }
 
 impl ScalarModel for NormalNormal {
-    const LEARNING: Option<Learning<Self>> =
-        Some(Learning { stand_in: KnownSpread::UNIT, learn: KnownSpread::learnt, scales_prior: false });
+    const LEARNING: Option<&'static Learning<Self>> =
+        Some(&Learning { stand_in: KnownSpread::UNIT, learn: KnownSpread::learnt, scales_prior: false });
 
     fn predictive(pair: &Self::Pair, belief: &FamilyOf<Self>, n: f64) -> Result<PredictiveOf<Self>> {
         Ok(pair.predictive_for(belief, n)?)

@@ -74,6 +74,7 @@ impl Writer {
     }
 }
 
+/// No field of a row has a longer name. The tests write every kind of row, and would panic on one.
 const LONGEST_NAME: usize = 29;
 
 macro_rules! by_serde_json {

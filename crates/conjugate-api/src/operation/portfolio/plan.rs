@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use conjugate_core::credibility::History;
 use conjugate_core::data::Statistics;
 use conjugate_core::family::Prior;
 use conjugate_core::fit::{self, FitOptions};
@@ -34,7 +35,7 @@ pub struct Plan<P: ScalarModel> {
     /// Where the likelihood is to be learnt, this serves only to read the lines.
     pub pair: P::Pair,
     likelihood: Option<P::Likelihood>,
-    learning: Option<Learning<P>>,
+    learning: Option<&'static Learning<P>>,
     pub priors: Priors<P>,
     method: FitMethod,
     pinned_mean: Option<f64>,
@@ -95,12 +96,12 @@ impl<P: ScalarModel> Plan<P> {
         let learning = P::LEARNING.filter(|_| likelihood.is_none());
         let has_scale =
             matches!(prior, PriorQuery::Own(_)) || matches!(priors, Priors::Shared(Prior::Given(_)));
-        if has_scale && learning.as_ref().is_some_and(|learning| learning.scales_prior) {
+        if has_scale && learning.is_some_and(|learning| learning.scales_prior) {
             let message = "`likelihood` is required beside a given `prior`, whose mean depends on it; send the one that the prior was fitted with";
             return Err(Error::invalid(message).at("likelihood"));
         }
         Ok(Self {
-            pair: P::pair(learning.as_ref().map(|learning| &learning.stand_in).or(likelihood.as_ref()))?,
+            pair: P::pair(learning.map(|learning| &learning.stand_in).or(likelihood.as_ref()))?,
             likelihood,
             learning,
             priors,
@@ -118,24 +119,31 @@ impl<P: ScalarModel> Plan<P> {
         chosen: Chosen,
         context: &Context,
     ) -> Result<Evidence<P>> {
-        let likelihood = self.likelihood(risks, used, lines, chosen, context)?;
+        let mut likelihood = self.likelihood.clone();
+        // The constant spares the pairs that learn nothing from having this compiled.
+        if const { P::LEARNING.is_some() }
+            && let Some(learning) = self.learning
+        {
+            likelihood = Some(self.learn(
+                learning,
+                risks,
+                &used.gather(&Spreads(lines.as_of(None)), chosen, context)?,
+            )?);
+        }
         let needs_undiscounted = lines.latest.is_some() && matches!(self.priors, Priors::Absent);
         let undiscounted = needs_undiscounted.then(|| used.gather(&lines.as_of(None), chosen, context));
         Ok(Evidence { likelihood, undiscounted: undiscounted.transpose()? })
     }
 
-    /// The likelihood: as given, or from the spread within the `risks`.
-    fn likelihood(
+    /// The likelihood that the spread within the `risks` shows.
+    fn learn(
         &self,
+        learning: &Learning<P>,
         risks: &[Risk<DataOf<P>>],
-        used: &Used,
-        lines: Lines<P>,
-        chosen: Chosen,
-        context: &Context,
-    ) -> Result<Option<P::Likelihood>> {
-        let Some(learning) = &self.learning else { return Ok(self.likelihood.clone()) };
+        histories: &[History],
+    ) -> Result<P::Likelihood> {
         let mut within = WithinRisks::default();
-        for (history, risk) in used.gather(&Spreads(lines.as_of(None)), chosen, context)?.iter().zip(risks) {
+        for (history, risk) in histories.iter().zip(risks) {
             within.add(history, risk.count);
         }
         let unlearnt = |error: Error| {
@@ -143,7 +151,7 @@ impl<P: ScalarModel> Plan<P> {
                 format!("`likelihood` must be given, since it cannot be learnt: {}", error.message());
             Error::new(error.code(), message).at("likelihood")
         };
-        (learning.learn)(&within, self.method.into()).map(Some).map_err(unlearnt)
+        (learning.learn)(&within, self.method.into()).map_err(unlearnt)
     }
 
     /// Fits the prior if there is none.

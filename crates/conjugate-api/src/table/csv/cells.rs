@@ -25,13 +25,11 @@ impl<'a> Cells<'a> {
         (0..self.parts.len()).map(move |index| self.get(index))
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_blank(self) -> bool {
-        let starts_plainly = |part: &Range<usize>| {
-            self.text.as_bytes()[part.clone()].first().is_some_and(u8::is_ascii_graphic)
-        };
-        !self.parts.first().is_some_and(starts_plainly)
-            && self.parts.iter().all(|part| self.text[part.clone()].trim().is_empty())
+        let is_blank =
+            |cell: &str| !cell.starts_with(|first: char| first.is_ascii_graphic()) && cell.trim().is_empty();
+        self.parts.iter().all(|part| is_blank(&self.text[part.clone()]))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The usual chunk, which has no quotes and the same number of cells on every line.
 //!
-//! It needs no parser, and can be read a column at a time, which takes under half as long as the csv crate does.
+//! It needs no parser, and can be read a column at a time. Any other chunk goes to the csv crate.
 
 use memchr::{memchr, memchr3};
 
