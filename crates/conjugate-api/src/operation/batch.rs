@@ -185,10 +185,10 @@ fn batch<P: Margins>(request: BatchRequest<P>, context: &Context) -> Result<Batc
     context.limits.check_list("rows", rows.len())?;
     // What is wrong for every row is wrong with the request.
     let pair = P::pair(likelihood.as_ref());
-    if likelihood.is_some() || rows.iter().all(|row| row.likelihood.is_none()) {
+    if pair.is_err() && (likelihood.is_some() || rows.iter().all(|row| row.likelihood.is_none())) {
         pair.clone()?;
     }
-    if !rows.is_empty() && rows.iter().all(|row| row.prior.is_none()) {
+    if prior.is_none() && !rows.is_empty() && rows.iter().all(|row| row.prior.is_none()) {
         check::required("prior", prior.as_ref())?;
     }
     let count = draws.unwrap_or(0);
