@@ -3,6 +3,9 @@
 //! A row `[y, e]` has a log likelihood that is smooth in e on the scale of e itself, and most books have few different
 //! y. So the rows that share a y, and whose e agree to one part in 512, are replaced by the two nodes of their own Gauss
 //! rule. That rule sums any cubic in e exactly, and leaves under 1e-13 of each term (Golub and Welsch 1969).
+//!
+//! It is for gamma priors only. A beta's terms cancel under a strong prior, and a node's rounding counts once for each
+//! of its risks, so a book with almost no spread can then fail to converge.
 
 use hashbrown::HashMap;
 

@@ -7,7 +7,6 @@ use std::marker::PhantomData;
 use super::adjustment::{
     Adjustment, balancing_mean, finite_mean_peak, half_event, widened, widened_reciprocal,
 };
-use super::condense::condensed;
 use super::coordinates::{Coordinate, Coordinates};
 use super::moments::{Between, reciprocal_spread};
 use super::rising::{Rising, Risings};
@@ -332,10 +331,6 @@ impl Estimable for Dirichlet {
 }
 
 impl Estimable for Beta {
-    fn condensed(rows: Vec<([f64; 2], f64)>) -> Vec<([f64; 2], f64)> {
-        condensed(rows)
-    }
-
     fn adjusted(sample: &Sample<[f64; 2]>) -> Result<Estimate<Self>> {
         match sample.unit_mean {
             UnitMean::Direct => adjusted_direct(sample).map(beta),
