@@ -91,9 +91,9 @@ impl<P: ScalarModel> Operation for RatePortfolio<P> {
             plan.priors = read_priors(columns, &used.of_risks(terms), risks.len(), context)?;
         }
 
-        let evidence = plan.evidence(&risks, &used, lines, None, context)?;
+        let second_look = plan.second_look(&risks, &used, lines, None, context)?;
         let rate = || {
-            let basis = plan.settle(&risks, evidence, context)?;
+            let basis = plan.settle(&risks, second_look, context)?;
             Portfolio::new(keys, risks, basis, rater, context)
         };
         // The lines take much of the memory, and only a back-test has any more use for them.

@@ -50,7 +50,7 @@ pub struct Basis<P: ScalarModel> {
 }
 
 /// What is taken from a second look at a book's lines.
-pub struct Evidence<P: ScalarModel> {
+pub struct SecondLook<P: ScalarModel> {
     likelihood: Option<P::Likelihood>,
     /// The risks without their discount, where they have one and the prior is to be fitted.
     undiscounted: Option<Vec<Risk<DataOf<P>>>>,
@@ -111,14 +111,14 @@ impl<P: ScalarModel> Plan<P> {
     }
 
     /// What settling the `risks` needs of the `chosen` lines, which make them up.
-    pub fn evidence(
+    pub fn second_look(
         &self,
         risks: &[Risk<DataOf<P>>],
         used: &Used,
         lines: Lines<P>,
         chosen: Chosen,
         context: &Context,
-    ) -> Result<Evidence<P>> {
+    ) -> Result<SecondLook<P>> {
         let mut likelihood = self.likelihood.clone();
         // The constant spares the pairs that learn nothing from having this compiled.
         if const { P::LEARNING.is_some() }
@@ -132,7 +132,7 @@ impl<P: ScalarModel> Plan<P> {
         }
         let needs_undiscounted = lines.latest.is_some() && matches!(self.priors, Priors::Absent);
         let undiscounted = needs_undiscounted.then(|| used.gather(&lines.as_of(None), chosen, context));
-        Ok(Evidence { likelihood, undiscounted: undiscounted.transpose()? })
+        Ok(SecondLook { likelihood, undiscounted: undiscounted.transpose()? })
     }
 
     /// The likelihood that the spread within the `risks` shows.
@@ -158,7 +158,7 @@ impl<P: ScalarModel> Plan<P> {
     pub fn settle(
         &self,
         risks: &[Risk<DataOf<P>>],
-        Evidence { likelihood, undiscounted }: Evidence<P>,
+        SecondLook { likelihood, undiscounted }: SecondLook<P>,
         context: &Context,
     ) -> Result<Basis<P>> {
         let pair = P::pair(likelihood.as_ref())?;
@@ -208,8 +208,8 @@ impl<P: ScalarModel> Plan<P> {
             let message = "some held-out values are censored, so they have no mean to score a forecast on";
             return Err(Error::invalid(message).at("holdout"));
         }
-        let evidence = self.evidence(&training, used, lines, Some(&is_training), context);
-        let basis = evidence.and_then(|evidence| self.settle(&training, evidence, context));
+        let second_look = self.second_look(&training, used, lines, Some(&is_training), context);
+        let basis = second_look.and_then(|second_look| self.settle(&training, second_look, context));
         let basis = basis.map_err(renewal::in_training)?;
         let forecast = |risk: usize| {
             let past = &training[risk];
